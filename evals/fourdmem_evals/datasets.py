@@ -2,19 +2,15 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from fourdmem.errors import BadInputError
+from fourdmem_harness.records import read_records
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 
-# Decimal keeps every digit of a numeric gold. NaN is how data frames write a missing value.
-_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
-_VISIBLE = re.compile(r"[^\s\ufeff]")
 _NAMES = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a number"}
 
 T = TypeVar("T")
@@ -68,38 +64,21 @@ class DataSet(NamedTuple):
 
 
 def read_data(path: Path, name: str | None = None) -> DataSet:
+    """The whole file, which is refused at its first bad record."""
+    records = []
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
+        if path.stat().st_size > MAX_FILE_BYTES:
             raise BadInputError(f"{path} is over the limit of 256 MiB")
-        records = list(_records(content.decode("utf-8-sig"), path))
+        with path.open("rb") as file:
+            for found in read_records(file, exact=True, limit=MAX_FILE_BYTES):
+                records.append(Record(found.fields, f"{path} {found.place}"))
+                if found.problem:
+                    raise records[-1].error(found.problem)
     except OSError as error:
         raise BadInputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise BadInputError(f"{path} is not UTF-8 text (byte {error.start})") from None
     if not records:
         raise BadInputError(f"{path} holds no records, and an empty run proves nothing")
     return DataSet(name or path.name, records, path)
-
-
-def _records(text: str, path: Path) -> Iterator[Record]:
-    line, start, end = 1, 0, 0
-    while found := _VISIBLE.search(text, end):
-        line += text.count("\n", start, found.start())
-        start = found.start()
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            where = f"line {error.lineno}, column {error.colno}"
-            raise BadInputError(f"{path} line {line} is not JSON: {error.msg} ({where})") from None
-        except (RecursionError, ArithmeticError, ValueError):
-            raise BadInputError(f"{path} line {line} is nested too deeply or too large") from None
-        if isinstance(value, list):
-            for number, item in enumerate(value, 1):
-                yield _record(item, f"{path} line {line}, item {number}")
-        else:
-            yield _record(value, f"{path} line {line}")
 
 
 def _record(value: object, place: str) -> Record:

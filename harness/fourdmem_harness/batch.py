@@ -1,19 +1,16 @@
 """Check a stream of JSON Lines in parallel, and deliver the verdicts in input order."""
 
-import json
 import threading
-from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from decimal import Decimal
 from itertools import groupby
 from typing import IO, Any, NamedTuple, Protocol
 
 from fourdmem_harness.pool import Pool, close_pools
+from fourdmem_harness.records import Record, read_records
 from fourdmem_harness.verdict import Outcome, Verdict
 
-MAX_LINE_BYTES = 16 * 1024 * 1024
 READ_AHEAD_BYTES = 64 * 1024 * 1024
 """How much input may be held beyond the first line that has no verdict yet."""
 LINE_OVERHEAD_BYTES = 4096
@@ -68,11 +65,10 @@ def check_claim(check: Callable[..., Verdict], claim: dict[str, str]) -> Verdict
 def check_batch(file: IO[bytes], checker: Checker, runner: Runner, deliver: Deliver) -> None:
     """Pass `deliver` a verdict for each line that is not blank, in order, as soon as possible."""
     with closing(_Courier(deliver)) as courier:
-        for number, line in enumerate(_lines(file), 1):
-            if len(line) > MAX_LINE_BYTES or line.removeprefix(BOM_UTF8).strip():
-                label, claim = _read(line, number, checker)
-                result = claim if isinstance(claim, Verdict) else runner.submit(checker, claim)
-                courier.add(_Line(label, result, len(line) + LINE_OVERHEAD_BYTES))
+        for record in read_records(file, exact=True):
+            label, claim = _read(record, checker)
+            result = claim if isinstance(claim, Verdict) else runner.submit(checker, claim)
+            courier.add(_Line(label, result, record.size + LINE_OVERHEAD_BYTES))
         courier.wait_for_backlog(0)
 
 
@@ -137,45 +133,18 @@ class _Courier:
             self._changed.notify()
 
 
-def _lines(file: IO[bytes]) -> Iterator[bytes]:
-    """Each line, cut just past the limit so that an endless one cannot fill the memory."""
-    while line := file.readline(MAX_LINE_BYTES + 1):
-        rest = line
-        while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
-            rest = file.readline(MAX_LINE_BYTES + 1)
-        yield line
-
-
-# Decimal keeps every digit of a numeric gold. NaN is how data frames write a missing value.
-_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
-
-
-def _read(line: bytes, number: int, checker: Checker) -> tuple[Label, dict[str, str] | Verdict]:
-    label: Label = {"id": None, "line": number}
+def _read(record: Record, checker: Checker) -> tuple[Label, dict[str, str] | Verdict]:
+    fields = record.fields
+    label: Label = {"id": None, "line": record.line}
+    if fields.get("id") is not None:
+        label = {"id": fields["id"]}
     try:
-        record = _record(line)
-        if record.get("id") is not None:
-            label = {"id": record["id"]}
-        given = [name for name in checker.optional if record.get(name) is not None]
-        return label, {name: _text(record, name) for name in (*checker.required, *given)}
+        if record.problem:
+            raise ValueError(record.problem)
+        given = [name for name in checker.optional if fields.get(name) is not None]
+        return label, {name: _text(fields, name) for name in (*checker.required, *given)}
     except ValueError as error:
-        return label, Verdict(Outcome.ERROR, f"line {number} {error}", bad_input=True)
-
-
-def _record(line: bytes) -> dict[str, Any]:
-    if len(line) > MAX_LINE_BYTES:
-        raise ValueError("is over the limit of 16 MiB")
-    try:
-        record = _DECODER.decode(line.removeprefix(BOM_UTF8).rstrip().decode())
-    except UnicodeDecodeError:
-        raise ValueError("is not UTF-8 text") from None
-    except json.JSONDecodeError as error:
-        raise ValueError(f"is not JSON: {error.msg} (column {error.colno})") from None
-    except (RecursionError, ArithmeticError, ValueError):
-        raise ValueError("is nested too deeply, or holds a number that is too large") from None
-    if not isinstance(record, dict):
-        raise ValueError("is not a JSON object")
-    return record
+        return label, Verdict(Outcome.ERROR, f"{record.place} {error}", bad_input=True)
 
 
 def _text(record: dict[str, Any], name: str) -> str:

@@ -88,9 +88,14 @@ def test_jobs_may_outnumber_the_cores(monkeypatch):
     assert Pool.limit == 200
 
 
+class Trickle(io.BytesIO):
+    def read1(self, _):
+        return self.readline()
+
+
 def test_reading_stays_only_a_little_ahead(monkeypatch):
     monkeypatch.setattr(batch, "READ_AHEAD_BYTES", 3 * batch.LINE_OVERHEAD_BYTES)
-    file, lines_read = io.BytesIO(b'{"a": ""}\n' * 50), []
+    file, lines_read = Trickle(b'{"a": ""}\n' * 50), []
 
     def deliver(verdicts):
         lines_read.extend([file.tell() // 10] * len(verdicts))
@@ -126,17 +131,6 @@ def test_a_shortcut_settles_what_it_can_and_the_check_does_the_rest():
         ("true", "", 0),
         ("error", "the checker failed: KeyError: '3'", 3),
         ("error", 'line 4 has a list or an object as "a", where text is needed', 2),
-    ]
-
-
-def test_the_line_limit_counts_the_line_ending(monkeypatch):
-    monkeypatch.setattr(batch, "MAX_LINE_BYTES", 10)
-    lines = [b'{"a": 12}', b'{"a": 123}', b" " * 9, b" " * 10, b"x" * 21, b"x" * 40, b'{"a": 1}']
-    assert [reason for _, reason in run(b"\n".join(lines) + b"\n" + b"x" * 22)] == [
-        '{"a": "12"}',
-        *(f"line {n} is over the limit of 16 MiB" for n in (2, 4, 5, 6)),
-        '{"a": "1"}',
-        "line 8 is over the limit of 16 MiB",
     ]
 
 
