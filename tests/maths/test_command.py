@@ -67,9 +67,9 @@ def test_the_verb_gives_a_reason_only_where_nothing_was_decided():
     ("words", "limit"), [("", 5.0), ("--timeout 0.5", 0.5), ("--timeout 86400", 86400.0)]
 )
 def test_the_time_limit_reaches_the_worker(cli, monkeypatch, words, limit):
-    monkeypatch.setattr(process, "check_in_worker", lambda *a: Verdict(Outcome.TIMEOUT, f"{a}"))
+    monkeypatch.setattr(process, "check_in_worker", lambda *a: Verdict(Outcome.TIMEOUT, f"{a[1:]}"))
     ran = check(cli, "--gold", "x", "--answer", "y", *words.split())
-    assert (ran.out, ran.err, ran.code) == ("timeout\n", f"fourdmem: ('x', 'y', {limit})\n", 3)
+    assert (ran.out, ran.err, ran.code) == ("timeout\n", f"fourdmem: ('y', {limit})\n", 3)
 
 
 def test_help_explains_every_option(cli, capfdbinary):

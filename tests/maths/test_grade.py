@@ -30,7 +30,7 @@ def test_a_long_value_is_shown_cut():
 
 
 def test_algebra_and_long_text_go_to_a_worker_with_the_time_limit(monkeypatch):
-    monkeypatch.setattr(process, "check_in_worker", lambda *request: request)
+    monkeypatch.setattr(process, "check_in_worker", lambda key, *rest: (*key.golds, *rest))
     assert check_math("x", "y") == ("x", "y", 5)
     assert check_math(10**5000, "x") == ("1" + "0" * 5000, "x", 5)
     assert check_math("1" * 1_000_000, 2, timeout=7) == ("1" * 1_000_000, "2", 7)
@@ -266,12 +266,12 @@ def test_arguments_past_a_limit_are_refused(gives):
         ("1" * 1_000_001, "1"): (
             "error",
             2,
-            "the gold or the answer is over the limit of 1,000,000 characters",
+            "the gold is over the limit of 1,000,000 characters",
         ),
         ("1", "1" * 1_000_001): (
             "error",
             2,
-            "the gold or the answer is over the limit of 1,000,000 characters",
+            "the gold is over the limit of 1,000,000 characters",
         ),
         (2, 2.0): ("true", 0, ""),
     }

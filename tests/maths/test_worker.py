@@ -52,7 +52,7 @@ def test_a_huge_integer_keeps_its_digits():
             "1",
             " " * 1_000_001,
             5,
-            "the gold or the answer is over the limit of 1,000,000 characters",
+            "the answer is over the limit of 1,000,000 characters",
         ),
     ],
     ids=["none", "list", "nan", "timeout", "long"],

@@ -29,7 +29,7 @@ def test_each_request_gets_one_line_at_once_under_a_last_resort_timer(monkeypatc
     timers, replies = [], Replies()
     monkeypatch.setattr(faulthandler, "dump_traceback_later", lambda *a, **k: timers.append((a, k)))
     monkeypatch.setattr(faulthandler, "cancel_dump_traceback_later", lambda: timers.append("off"))
-    worker.serve(['["2x", "x+x", 60]\n', '["x", "y", 1]\n'], replies)
+    worker.serve(['[[["2x"]], "x+x", 60]\n', '[[["x"]], "y", 1]\n'], replies)
     pid, *verdicts = map(json.loads, replies.sent)
     assert pid == os.getpid()
     assert [verdict[:2] for verdict in verdicts] == [["true", ""], ["false", "y is not x"]]
@@ -63,7 +63,7 @@ def test_a_worker_keeps_stdout_for_replies_and_heeds_only_its_parent(lifeline, m
     import fcntl
 
     replies = Replies()
-    monkeypatch.setattr(sys, "stdin", io.StringIO('["1", "1", 60]\n'))
+    monkeypatch.setattr(sys, "stdin", io.StringIO('[[["1"]], "1", 60]\n'))
     monkeypatch.setattr(sys, "stdout", replies)
     signal.signal(signal.SIGIO, signal.SIG_IGN)
     worker.main(lifeline)

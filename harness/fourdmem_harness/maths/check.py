@@ -1,12 +1,14 @@
 """Settle a check in this process where exact arithmetic is enough, and in a worker otherwise."""
 
 import re
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Number
+from numbers import Number, Real
+from string import ascii_uppercase
 
 from fourdmem_harness.maths.compare import Engine
-from fourdmem_harness.maths.grade import grade
+from fourdmem_harness.maths.grade import AnswerKey, grade, stated_answer
 from fourdmem_harness.verdict import Outcome, Verdict
 
 DEFAULT_TIMEOUT = 5.0
@@ -18,9 +20,15 @@ _SYMBOLIC = re.compile(r"sqrt|pi\b|\\(?:ln|log|sin|cos|tan|cup)|[-+{(][a-z]\b|[\
 """Such a gold all but surely needs algebra, and reading it here first would be wasted."""
 
 Answer = str | int | float | Decimal | Fraction
+Golds = Answer | Sequence[Answer]
+Choices = Sequence[Answer] | Mapping[str, Answer]
 
 
 class _NeedsWorkerError(Exception):
+    pass
+
+
+class _BadInputError(Exception):
     pass
 
 
@@ -31,37 +39,90 @@ def _needs_worker(*_: object) -> bool:
 _NO_ENGINE = Engine(_needs_worker, _needs_worker)
 
 
-def check_math(gold: Answer, answer: Answer, *, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
+def check_math(
+    gold: Golds,
+    answer: Answer,
+    *,
+    rel_tol: float | None = None,
+    choices: Choices | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Verdict:
     """`true`, `false`, `timeout` or `error`. Either side may be a whole model response.
 
-    Safe to call from any thread. `timeout` is in seconds, and excludes the start of a worker.
+    `gold` may be a list of golds, any one of which is right. With `rel_tol`, a number may be off
+    by that share of the gold. `choices` are the values of the options A, B, ..., as a list or by
+    letter. `timeout` is in seconds, and excludes the start of a worker. Safe in any thread.
     """
     if not 0 < timeout <= MAX_TIMEOUT:
         return _refuse(f"the time limit must be above 0 and at most {MAX_TIMEOUT:,} seconds")
-    for name, side in (("gold", gold), ("answer", answer)):
-        if not isinstance(side, str | Number):
-            return _refuse(f"the {name} must be text or a number, not {type(side).__name__}")
-        if side != side:
-            return _refuse(f"the {name} must be text or a number, not nan")
-    gold, answer = (str(Decimal(side) if type(side) is int else side) for side in (gold, answer))
-    if max(len(gold), len(answer)) > MAX_CHARACTERS:
-        return _refuse(f"the gold or the answer is over the limit of {MAX_CHARACTERS:,} characters")
-    verdict = check_without_worker(gold, answer)
+    verdict = check_without_worker(gold, answer, rel_tol=rel_tol, choices=choices)
     if verdict is not None:
         return verdict
     from fourdmem_harness.maths.process import check_in_worker
 
-    return check_in_worker(gold, answer, timeout)
+    return check_in_worker(_key(gold, rel_tol, choices), _text("answer", answer), timeout)
 
 
-def check_without_worker(gold: str, answer: str) -> Verdict | None:
-    """The verdict that a worker would give, or None if it may take algebra."""
-    if len(gold) + len(answer) > SHORT or _SYMBOLIC.search(gold):
-        return None
+def check_without_worker(
+    gold: Golds, answer: Answer, *, rel_tol: float | None = None, choices: Choices | None = None
+) -> Verdict | None:
+    """The verdict that `check_math` would give, or None if it may take algebra."""
     try:
-        return grade(gold, answer, _NO_ENGINE)
+        key, answer = _key(gold, rel_tol, choices), _text("answer", answer)
+        golds = " ".join(key.golds)
+        if len(golds) + len(answer) > SHORT or _SYMBOLIC.search(golds):
+            return None
+        return grade(key, answer, _NO_ENGINE)
+    except _BadInputError as error:
+        return _refuse(str(error))
     except _NeedsWorkerError:
         return None
+
+
+def gold_error(gold: Golds) -> str | None:
+    """Why no answer can be checked against this gold, or None if it can be read."""
+    verdict = check_math(gold, "0")
+    return verdict.reason if verdict.bad_input else None
+
+
+def final_answer(response: str) -> str | None:
+    """The answer that a response commits to, as a gold that `check_math` takes; None if none.
+
+    Two responses give the same answer if `check_math(final_answer(one), other)` is `true`.
+    """
+    return stated_answer(response) if len(response) <= MAX_CHARACTERS else None
+
+
+def _key(gold: Golds, rel_tol: float | None, choices: Choices | None) -> AnswerKey:
+    golds = [_text("gold", each) for each in (gold if isinstance(gold, list | tuple) else [gold])]
+    if not golds:
+        raise _BadInputError("the list of golds is empty")
+    if rel_tol is not None and not (
+        isinstance(rel_tol, Real | Decimal) and 0 <= float(rel_tol) < 1
+    ):
+        raise _BadInputError("rel_tol must be a number from 0 to below 1, such as 0.01 for 1%")
+    return AnswerKey(golds, float(rel_tol or 0), {} if choices is None else _options(choices))
+
+
+def _options(choices: Choices) -> dict[str, str]:
+    if isinstance(choices, list | tuple) and len(choices) <= len(ascii_uppercase):
+        choices = dict(zip(ascii_uppercase, choices, strict=False))
+    if not (
+        isinstance(choices, Mapping) and all(re.fullmatch("[A-Za-z]", str(c)) for c in choices)
+    ):
+        raise _BadInputError("choices must be a list of up to 26 values, or map letters to values")
+    return {letter.upper(): _text("choice", value) for letter, value in choices.items()}
+
+
+def _text(name: str, side: object) -> str:
+    if not isinstance(side, str | Number):
+        raise _BadInputError(f"the {name} must be text or a number, not {type(side).__name__}")
+    if side != side:
+        raise _BadInputError(f"the {name} must be text or a number, not nan")
+    text = str(Decimal(side) if type(side) is int else side)
+    if len(text) > MAX_CHARACTERS:
+        raise _BadInputError(f"the {name} is over the limit of {MAX_CHARACTERS:,} characters")
+    return text
 
 
 def _refuse(reason: str) -> Verdict:

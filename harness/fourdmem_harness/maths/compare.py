@@ -41,7 +41,8 @@ class Engine(NamedTuple):
 class Comparer:
     """Each method is symmetric, and raises UndecidedError when it cannot tell."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, rel_tol: float = 0) -> None:
+        self._rel_tol = Fraction(str(rel_tol))
         self._engine = engine
 
     def same(self, one: Value, other: Value) -> bool:
@@ -77,7 +78,8 @@ class Comparer:
 
     def _numbers(self, one: Quantity, other: Quantity) -> bool:
         if isinstance(one.value, Fraction) and isinstance(other.value, Fraction):
-            return same_number(one, other)
+            close = abs(one.value - other.value) <= self._rel_tol * abs(one.value)
+            return close or same_number(one, other)
         return self._engine.same_quantity(one, other)
 
     def _named(self, one: Value, other: Value) -> bool | None:

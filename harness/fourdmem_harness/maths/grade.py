@@ -1,7 +1,8 @@
 """From two texts to a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from fourdmem_harness.maths.compare import Comparer, Engine
 from fourdmem_harness.maths.prose import Found
@@ -20,7 +21,27 @@ from fourdmem_harness.verdict import Outcome, Verdict
 _SHOWN_CHARACTERS = 200
 
 
-def grade(gold: str, answer: str, engine: Engine) -> Verdict:
+class AnswerKey(NamedTuple):
+    """What counts as right. It travels to a worker as JSON."""
+
+    golds: Sequence[str]
+    rel_tol: float = 0
+    choices: Mapping[str, str] = {}
+
+
+def grade(key: AnswerKey, answer: str, engine: Engine) -> Verdict:
+    golds = [*key.golds, *(key.choices[gold] for gold in key.golds if gold in key.choices)]
+    verdicts = [_grade(gold, answer, Comparer(engine, key.rel_tol)) for gold in golds]
+    return max(verdicts, key=lambda each: (each.passed, not each.failed))
+
+
+def stated_answer(response: str) -> str | None:
+    with suppress(UnreadableError, RecursionError):
+        return _gold_answer(response)
+    return None
+
+
+def _grade(gold: str, answer: str, comparer: Comparer) -> Verdict:
     parsed: dict[str, str | None] = {"gold": None, "answer": None}
     details = {"parsed": parsed}
     try:
@@ -28,7 +49,7 @@ def grade(gold: str, answer: str, engine: Engine) -> Verdict:
         expected = readings(gold)
         parsed["gold"] = _shown(expected[0])
         found = final_answer(answer, in_percent=is_percentage(gold))
-        same = _matches(expected, found, Comparer(engine), parsed)
+        same = _matches(expected, found, comparer, parsed)
     except (UnreadableError, RecursionError) as error:
         side = "answer" if parsed["gold"] else "gold"
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error

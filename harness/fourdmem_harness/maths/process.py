@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import suppress
 
+from fourdmem_harness.maths.grade import AnswerKey
 from fourdmem_harness.pool import Pool
 from fourdmem_harness.verdict import Outcome, Verdict
 
@@ -45,12 +46,12 @@ class MathWorker:
         self._checks = 0
         self._stopped: WorkerStoppedError | None = None
 
-    def check(self, gold: str, answer: str, timeout: float) -> Verdict:
+    def check(self, key: AnswerKey, answer: str, timeout: float) -> Verdict:
         if not self._checks:
             # On Windows, a virtual environment's python.exe only launches the real process.
             self.pid = int(self._exchange(b"", START_SECONDS))
         self._checks += 1
-        request = json.dumps([gold, answer, timeout]).encode() + b"\n"
+        request = json.dumps([key, answer, timeout]).encode() + b"\n"
         outcome, *rest = json.loads(self._exchange(request, timeout))
         return Verdict(Outcome(outcome), *rest)
 
@@ -114,9 +115,9 @@ class MathWorker:
 WORKERS = Pool(MathWorker)
 
 
-def check_in_worker(gold: str, answer: str, timeout: float) -> Verdict:
+def check_in_worker(key: AnswerKey, answer: str, timeout: float) -> Verdict:
     try:
-        return WORKERS.run(lambda worker: worker.check(gold, answer, timeout))
+        return WORKERS.run(lambda worker: worker.check(key, answer, timeout))
     except WorkerStoppedError as stopped:
         return stopped.verdict
     except OSError as error:

@@ -13,16 +13,16 @@ from typing import TextIO
 from fourdmem_harness.maths.algebra import same_quantity
 from fourdmem_harness.maths.compare import Engine
 from fourdmem_harness.maths.conditions import same_condition
-from fourdmem_harness.maths.grade import grade
+from fourdmem_harness.maths.grade import AnswerKey, grade
 from fourdmem_harness.verdict import Outcome, Verdict
 
 ENGINE = Engine(same_quantity, same_condition)
 
 
-def check_here(gold: str, answer: str) -> Verdict:
+def check_here(gold: str | AnswerKey, answer: str) -> Verdict:
     """The whole check, with no limit on time or memory."""
     try:
-        return grade(gold, answer, ENGINE)
+        return grade(AnswerKey([gold]) if isinstance(gold, str) else gold, answer, ENGINE)
     except Exception as error:
         return Verdict(Outcome.ERROR, f"undecided: the algebra failed ({type(error).__name__})")
 
@@ -40,10 +40,10 @@ def main(lifeline: int) -> None:
 def serve(requests: Iterable[str], replies: TextIO) -> None:
     print(os.getpid(), file=replies, flush=True)
     for request in requests:
-        gold, answer, timeout = json.loads(request)
+        key, answer, timeout = json.loads(request)
         # Where no signal tells of the parent's death, this ends an orphan. It needs no GIL.
         faulthandler.dump_traceback_later(timeout + 2, exit=True, file=2)
-        verdict = check_here(gold, answer)
+        verdict = check_here(AnswerKey(*key), answer)
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(verdict), file=replies, flush=True)
 
