@@ -271,7 +271,7 @@ def test_arguments_past_a_limit_are_refused(gives):
         ("1", "1" * 1_000_001): (
             "error",
             2,
-            "the gold is over the limit of 1,000,000 characters",
+            "the answer is over the limit of 1,000,000 characters",
         ),
         (2, 2.0): ("true", 0, ""),
     }
