@@ -10,7 +10,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 from fourdmem.errors import UnavailableError
 from fourdmem.language.footprint import trim_heap
@@ -36,10 +36,9 @@ class Embedder:
         options.log_severity_level = 4
         reading = files.tokenizer
         try:
-            tokenizer = Tokenizer.from_file(files.tokenizer)
-            tokenizer.padding = None
-            tokenizer.truncation = Truncation(MAX_PIECES)
-            self.tokenizer = tokenizer.compile()
+            self.tokenizer = Tokenizer.from_file(str(files.tokenizer))
+            self.tokenizer.no_padding()
+            self.tokenizer.enable_truncation(MAX_PIECES)
             reading = files.graph
             self._session = onnxruntime.InferenceSession(
                 files.graph, options, providers=["CPUExecutionProvider"]
