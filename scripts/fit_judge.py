@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from fourdmem.judge.scoring import fitted_score
+from fourdmem.judge.signals import Embed
+from fourdmem.judge.weights import FILE, Weights
 from fourdmem.language.model import load_model
-from fourdmem.memory.judge.scoring import fitted_score
-from fourdmem.memory.judge.signals import Embed
-from fourdmem.memory.judge.weights import FILE, Weights
 from fourdmem_evals.datasets import read_data
 from fourdmem_evals.report.table import table
 from fourdmem_evals.results import US, Measured, Result

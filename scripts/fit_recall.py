@@ -17,13 +17,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fourdmem.api import Memory
-from fourdmem.memory.recall.scope import Scope
-from fourdmem.memory.recall.searching import SHORTLIST, views_of
-from fourdmem.memory.search import ranking
-from fourdmem.memory.search.catalog import Array
-from fourdmem.memory.search.question import read_question
-from fourdmem.memory.search.signals import Signals
-from fourdmem.memory.search.survey import Survey, hits_of
+from fourdmem.recall.matches import SHORTLIST, views_of
+from fourdmem.recall.scope import Scope
+from fourdmem.search import ranking
+from fourdmem.search.catalog import Array
+from fourdmem.search.question import read_question
+from fourdmem.search.signals import Signals
+from fourdmem.search.survey import Survey, hits_of
 from fourdmem.storage import plans
 from fourdmem_evals.datasets import read_data
 from fourdmem_evals.tasks.recall.episodes import Question, episodes_of, remembering

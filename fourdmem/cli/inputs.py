@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from fourdmem.errors import BadInputError
-from fourdmem.memory.text import MAX_NOTE_BYTES
+from fourdmem.text import MAX_NOTE_BYTES
 
 
 def text_argument(value: str) -> str:

@@ -7,7 +7,7 @@ from fourdmem.cli.inputs import text_argument, text_file
 from fourdmem.cli.opening import on_memory
 from fourdmem.cli.parser import Parser, Run
 from fourdmem.memory.evidence import Claim, claim_of
-from fourdmem.memory.memory import DEFAULT_BUDGET
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.verbs import goals as goal_verbs
 from fourdmem.verbs import notes as note_verbs
 from fourdmem.verbs import recall as recall_verbs

@@ -4,7 +4,7 @@ from fourdmem.cli.inputs import text_argument
 from fourdmem.cli.opening import on_memory
 from fourdmem.cli.parser import Parser, Run
 from fourdmem.errors import BadInputError
-from fourdmem.memory.memory import DEFAULT_BUDGET
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.verbs import palace as verbs
 from fourdmem.verbs import paths as path_verbs
 

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from fourdmem.api import Memory
 from fourdmem.cli.opening import on_memory
 from fourdmem.cli.palace import valence
 from fourdmem.cli.parser import Parser, Run
 from fourdmem.errors import BadInputError, FourdmemError
 from fourdmem.lattice import DIRECTIONS, X_SIZE, Y_SIZE
-from fourdmem.memory.memory import Memory
-from fourdmem.memory.palace.moving import SPELLED_OUT
-from fourdmem.memory.palace.rooms import spell
+from fourdmem.palace.moves import SPELLED_OUT
+from fourdmem.palace.rooms import spell
 from fourdmem.verbs import goals, palace, paths, recall
 from fourdmem.verbs.reply import Reply
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fourdmem.holographic.ageing import Ageing, Belief, Standing
+from fourdmem.holographic.beliefs import Ageing, Belief, Standing
 from fourdmem.holographic.names import fold
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from fourdmem.holographic.ageing import Ageing, Belief, Standing
+from fourdmem.holographic.beliefs import Ageing, Belief, Standing
 from fourdmem.holographic.history import History
 from fourdmem.holographic.names import fold, folded, spelled
 from fourdmem.holographic.periods import moment_of, month_of, read_period

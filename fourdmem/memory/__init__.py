@@ -1,1 +1,1 @@
-"""Judging, placing and recalling notes and facts."""
+"""Setting goals, and storing notes with the evidence for them."""

@@ -1,47 +1,53 @@
-"""Claims that a checker can decide, and the evidence that is kept of a check."""
+"""Claims that a checker can decide, and checking one."""
 
-import json
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
 from fourdmem.errors import BadInputError
-from fourdmem.storage import objects
-from fourdmem.storage.database import Connection
-from fourdmem.storage.ties import Standing
+from fourdmem.results import Evidence
 
 if TYPE_CHECKING:
     from fourdmem_harness import Verdict
 
-EVIDENCE = "evidence"
 
+@dataclass(frozen=True)
+class LeanClaim:
+    """Lean 4 code that is to prove a note."""
 
-class LeanClaim(NamedTuple):
     code: str
+    """The source text."""
     statement: str | None = None
+    """The proposition that the code must prove."""
     preamble: str | None = None
+    """Imports and definitions that the statement may use."""
     project: str | None = None
+    """The folder of the Lake project to check in."""
 
 
-class MathClaim(NamedTuple):
+@dataclass(frozen=True)
+class MathClaim:
+    """An answer that is to equal a gold answer."""
+
     gold: str
+    """The right answer."""
     answer: str
+    """The answer to check, or a whole response that ends in one."""
 
 
 Claim = LeanClaim | MathClaim
 _CLAIMS: dict[str, type[Claim]] = {"lean": LeanClaim, "math": MathClaim}
 
 
-class Evidence(NamedTuple):
-    claim: Claim
-    verdict: str
-    reason: str
-    checked: str
-    """What the checker really decided. The note's prose may claim more."""
+def evidence_for(claim: Claim, verdict: str, reason: str, checked: str) -> Evidence:
+    checker = next(name for name, type_ in _CLAIMS.items() if isinstance(claim, type_))
+    return Evidence(checker, asdict(claim), verdict, reason, checked)
 
-    @property
-    def standing(self) -> Standing:
-        if self.verdict in ("proved", "true"):
-            return Standing.VERIFIED
-        return Standing.FAILED if self.verdict in ("rejected", "false") else Standing.UNCHECKED
+
+def claim_in(evidence: Evidence) -> Claim:
+    claim = _CLAIMS[evidence.checker](**evidence.claim)
+    if not all(isinstance(value, str) for value in filter(None, evidence.claim.values())):
+        raise ValueError("evidence holds only text")
+    return claim
 
 
 def claim_of(
@@ -70,7 +76,7 @@ def check(claim: Claim) -> Evidence:
     verdict, checked = _check_lean(claim) if isinstance(claim, LeanClaim) else _check_math(claim)
     if verdict.bad_input:
         raise BadInputError(verdict.reason)
-    return Evidence(claim, verdict.verdict.value, verdict.reason, checked)
+    return evidence_for(claim, verdict.verdict.value, verdict.reason, checked)
 
 
 def _check_lean(claim: LeanClaim) -> tuple["Verdict", str]:
@@ -100,29 +106,3 @@ def _check_math(claim: MathClaim) -> tuple["Verdict", str]:
     parsed = verdict.details.get("parsed", {})
     answer, gold = parsed.get("answer") or claim.answer, parsed.get("gold") or claim.gold
     return verdict, f"answer {answer} equals gold {gold}"
-
-
-def put(db: Connection, evidence: Evidence) -> str:
-    return objects.put(db, EVIDENCE, _encoded(evidence)).oid
-
-
-def oid_of(evidence: Evidence) -> str:
-    return objects.oid_of(EVIDENCE, _encoded(evidence))
-
-
-def _encoded(evidence: Evidence) -> bytes:
-    checker = next(name for name, type_ in _CLAIMS.items() if isinstance(evidence.claim, type_))
-    data = evidence._asdict() | {"checker": checker, "claim": evidence.claim._asdict()}
-    return json.dumps(data, ensure_ascii=False).encode()
-
-
-def get(db: Connection, oid: str) -> Evidence:
-    return parse(objects.get(db, objects.resolve(db, oid, EVIDENCE)).data)
-
-
-def parse(data: bytes) -> Evidence:
-    fields = json.loads(data)
-    claim = _CLAIMS[fields.pop("checker")](**fields.pop("claim"))
-    if not all(isinstance(value, str) for value in (*fields.values(), *filter(None, claim))):
-        raise ValueError("evidence holds only text")
-    return Evidence(claim, **fields)

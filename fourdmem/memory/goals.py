@@ -1,16 +1,18 @@
 """Setting a goal, which makes or resumes its plan."""
 
 import unicodedata
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from fourdmem.memory.engine import Seat
-from fourdmem.memory.text import MAX_GOAL_BYTES, checked_bytes
+from fourdmem.engine import Agent
+from fourdmem.notes import plan_of
+from fourdmem.results import Plan
 from fourdmem.storage import objects, plans
 from fourdmem.storage.database import Connection
-from fourdmem.storage.plans import Plan
+from fourdmem.text import MAX_GOAL_BYTES, checked_bytes
 
 
-class Goal(NamedTuple):
+@dataclass(frozen=True)
+class Goal:
     plan: Plan
     resumed: bool
     similar: list[Plan]
@@ -23,21 +25,21 @@ def spelled(goal: str) -> str:
     return unicodedata.normalize("NFC", goal.replace("\r\n", "\n")).removeprefix("\ufeff").strip()
 
 
-def set_goal(seat: Seat, text: str) -> Goal:
-    engine = seat.engine
+def set_goal(agent: Agent, text: str) -> Goal:
+    engine = agent.engine
     with engine.database.reading() as db:
         goal = goal_named(db, text)
         resumed = plans.find(db, goal) is not None
         earlier = [] if resumed else [p for p in plans.every(db) if p.goal != plans.INBOX]
     similar = []
     if earlier:
-        from fourdmem.memory.search.similar_goals import similar_goals
+        from fourdmem.memory.similar_goals import similar_goals
 
         similar = similar_goals(engine, goal, earlier)
     with engine.database.writing() as db:
-        plan = plans.open_plan(db, goal, engine.now(), seat.agent)
-    seat.goal = goal
-    return Goal(plan, resumed, similar)
+        plan = plans.open_plan(db, goal, engine.now(), agent.name)
+    agent.goal = goal
+    return Goal(plan_of(plan), resumed, [plan_of(other) for other in similar])
 
 
 def goal_named(db: Connection, text: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fourdmem.errors import BadInputError, DamagedError, FourdmemError, UnavailableError
-from fourdmem.storage.schema import APPLICATION_ID, FORMAT, SCHEMA
+from fourdmem.storage.schema import APPLICATION_ID, FORMAT, MIGRATIONS, SCHEMA
 
 if TYPE_CHECKING:
     from fourdmem.storage.packs.shelf import Shelf
@@ -142,6 +142,8 @@ class Database:
                 f"{pragmas} PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
                 " PRAGMA temp_store = MEMORY;"
             )
+            if version < FORMAT:
+                _migrate(db)
         except BaseException as error:
             db.close()
             if isinstance(error, UnicodeDecodeError):
@@ -184,6 +186,15 @@ class Database:
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return self._damaged(error)
         return UnavailableError(f"cannot use the store at {self.folder}: {error}")
+
+
+def _migrate(db: Connection) -> None:
+    for number, steps in MIGRATIONS.items():
+        with _transaction(db, "BEGIN IMMEDIATE"):
+            # Read under the lock, since another process may have been quicker.
+            if db.execute("PRAGMA user_version").fetchone()[0] < number:
+                for step in (*steps, f"PRAGMA user_version = {number}"):
+                    db.execute(step)
 
 
 @contextmanager

@@ -21,16 +21,16 @@ class Event(NamedTuple):
 
 
 _APPLIERS = {
-    "goal": "plans:apply_goal",
-    "tie": "ties:apply_tie",
-    "fact": "facts:apply_fact",
-    "move": "places:apply_move",
-    "mark": "places:apply_mark",
-    "path": "paths:apply_path",
-    "echo": "paths:apply_echo",
-    "principle": "principles:apply_principle",
+    "goal": "storage.plans:apply_goal",
+    "tie": "storage.ties:apply_tie",
+    "fact": "facts.tables:apply_fact",
+    "move": "storage.places:apply_move",
+    "mark": "storage.places:apply_mark",
+    "path": "storage.paths:apply_path",
+    "echo": "storage.paths:apply_echo",
+    "principle": "storage.principles:apply_principle",
 }
-"""Each verb, and the function of this package that brings the state tables in line with it."""
+"""Each verb, and the function that brings the state tables in line with it."""
 
 
 def record(db: Connection, event: Event) -> None:
@@ -51,7 +51,7 @@ def checksum(raw: bytes) -> int:
 def apply(db: Connection, event: Event) -> None:
     module, function = _APPLIERS[event.verb].split(":")
     applier: Callable[[Connection, Event], None]
-    applier = getattr(import_module(f"fourdmem.storage.{module}"), function)
+    applier = getattr(import_module(f"fourdmem.{module}"), function)
     applier(db, event)
 
 

@@ -10,7 +10,7 @@ GOAL = "goal"
 INBOX = "inbox"
 
 
-class Plan(NamedTuple):
+class PlanRow(NamedTuple):
     id: int
     oid: str
     goal: str
@@ -25,20 +25,20 @@ class Plan(NamedTuple):
         return self.oid[: objects.SHORT_OID]
 
 
-def get(db: Connection, id_: int) -> Plan:
+def get(db: Connection, id_: int) -> PlanRow:
     goal = objects.get(db, id_)
     row = db.execute(
         "SELECT created, used, good, bad, retired FROM plans WHERE id = ?", (id_,)
     ).fetchone()
-    return Plan(id_, goal.oid, goal.text, *row)
+    return PlanRow(id_, goal.oid, goal.text, *row)
 
 
-def find(db: Connection, goal: str) -> Plan | None:
+def find(db: Connection, goal: str) -> PlanRow | None:
     id_ = objects.find(db, objects.oid_of(GOAL, goal.encode()))
     return None if id_ is None else get(db, id_)
 
 
-def every(db: Connection) -> list[Plan]:
+def every(db: Connection) -> list[PlanRow]:
     """The most recently used first."""
     rows = db.execute("SELECT id FROM plans ORDER BY used DESC, id DESC").fetchall()
     return [get(db, id_) for (id_,) in rows if objects.intact(db, id_)]
@@ -49,7 +49,7 @@ def last_goal_of(db: Connection, agent: str) -> str | None:
     return objects.get(db, row[0]).text if row else None
 
 
-def open_plan(db: Connection, goal: str, time: int, agent: str | None = None) -> Plan:
+def open_plan(db: Connection, goal: str, time: int, agent: str | None = None) -> PlanRow:
     """Make or resume the plan for a goal. With an agent, it becomes that agent's current one."""
     id_ = objects.put(db, GOAL, goal.encode()).id
     events.record(db, Event(time, "goal", id_, None, {} if agent is None else {"agent": agent}))

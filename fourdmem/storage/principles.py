@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from fourdmem.errors import BadInputError
+from fourdmem.errors import BadInputError, NotFoundError
 from fourdmem.storage import events, objects
 from fourdmem.storage.database import Connection
 from fourdmem.storage.events import Event
 from fourdmem.storage.objects import Object
 
 PRINCIPLE = "principle"
+MAX_PRINCIPLE_BYTES = 512
+"""Principles lead every resumed slice, so each has to leave room for the work."""
 
 
 class Principle(NamedTuple):
@@ -24,12 +26,22 @@ def principle_of(stored: Object) -> Principle:
     return Principle(stored.oid, stored.text)
 
 
-def stands(db: Connection, id_: int) -> bool:
+def assert_principle(db: Connection, text: str, time: int) -> Principle:
+    stored = objects.put(db, PRINCIPLE, text.removeprefix("\ufeff").strip().encode())
+    if not _stands(db, stored.id):
+        events.record(db, Event(time, "principle", None, stored.id, {"standing": True}))
+    return principle_of(stored)
+
+
+def retract(db: Connection, stored: Object, time: int) -> Principle:
+    if not _stands(db, stored.id):
+        raise NotFoundError(f"principle {stored.oid[: objects.SHORT_OID]} is retracted already")
+    events.record(db, Event(time, "principle", None, stored.id, {"standing": False}))
+    return principle_of(stored)
+
+
+def _stands(db: Connection, id_: int) -> bool:
     return db.execute("SELECT 1 FROM principles WHERE object = ?", (id_,)).fetchone() is not None
-
-
-def save(db: Connection, id_: int, time: int, *, standing: bool) -> None:
-    events.record(db, Event(time, "principle", None, id_, {"standing": standing}))
 
 
 def apply_principle(db: Connection, event: Event) -> None:

@@ -1,6 +1,8 @@
-"""The tables of store format 1. Times are microseconds since 1970, UTC."""
+"""The tables of a store: format 1, and the migrations from it.
 
-FORMAT = 1
+Times are microseconds since 1970, UTC.
+"""
+
 TICKS_PER_SECOND = 1_000_000
 APPLICATION_ID = int.from_bytes(b"4dmm")
 
@@ -195,4 +197,18 @@ BEGIN DELETE FROM vector_checksums WHERE id = old.id; END;
 """
 """Vectors are too slow for `fsck` to make again just to compare them."""
 
-SCHEMA = RECORD + STATE + SEARCH + PALACE + CODES + FACTS + CHECKSUMS
+FORMAT_1 = RECORD + STATE + SEARCH + PALACE + CODES + FACTS + CHECKSUMS
+
+MIGRATIONS = {
+    2: (
+        "ALTER TABLE ties ADD COLUMN type TEXT",
+        "ALTER TABLE ties ADD COLUMN need INTEGER",
+        "ALTER TABLE ties ADD COLUMN author TEXT",
+        "ALTER TABLE ties ADD COLUMN source TEXT",
+        "ALTER TABLE ties ADD COLUMN done INTEGER NOT NULL DEFAULT 0",
+    ),
+}
+"""The statements that lead to each format. A new store goes through them too."""
+
+FORMAT = max(MIGRATIONS)
+SCHEMA = FORMAT_1 + "".join(f"{step};" for steps in MIGRATIONS.values() for step in steps)

@@ -3,9 +3,14 @@
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from fourdmem.errors import BadInputError
 from fourdmem.storage import events
 from fourdmem.storage.database import Connection
 from fourdmem.storage.events import Event
+
+CERTAIN = 8
+"""The valence of an explicit judgment or a passed check."""
+DOUBTFUL = 1
 
 
 class Standing(StrEnum):
@@ -33,6 +38,13 @@ class Tie(NamedTuple):
     standing: str | None = None
     evidence: str | None = None
     """The oid of the evidence."""
+    type: str | None = None
+    need: int | None = None
+    """From 1 to 100, how much someone who resumes the work needs it. None if never rated."""
+    author: str | None = None
+    source: str | None = None
+    """What it was captured from. None if an agent stored it."""
+    done: bool = False
 
 
 COLUMNS = ", ".join(f"ties.{field}" for field in Tie._fields)
@@ -44,6 +56,12 @@ _UPSERT = (
     + "first_event = min(first_event, excluded.first_event),"
     " last_event = max(last_event, excluded.last_event)"
 )
+
+
+def sign_of(kind: str) -> int:
+    if kind not in ("good", "bad"):
+        raise BadInputError(f"a kind is good or bad, not {kind!r}")
+    return 1 if kind == "good" else -1
 
 
 def get(db: Connection, plan: int, object_: int) -> Tie | None:

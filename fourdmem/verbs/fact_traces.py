@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 
+from fourdmem.api import Memory
 from fourdmem.errors import BadInputError
 from fourdmem.holographic.portable import PortableTrace
 from fourdmem.holographic.trace_file import is_replaceable, read_trace, to_json
-from fourdmem.memory.memory import Memory
 from fourdmem.verbs.facts import from_trace
 from fourdmem.verbs.files import write_private
 from fourdmem.verbs.reply import Reply

@@ -3,11 +3,11 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+from fourdmem.api import Memory
+from fourdmem.facts.record import Fact, Found
 from fourdmem.holographic.periods import day_of, moment_of
-from fourdmem.memory.facts import Fact, Found
-from fourdmem.memory.memory import Memory
-from fourdmem.memory.recall.forgery import one_line
-from fourdmem.memory.times import read_moment, to_iso, to_ticks
+from fourdmem.render.forgery import one_line
+from fourdmem.times import read_moment, to_iso, to_ticks
 from fourdmem.verbs.reply import Reply
 
 if TYPE_CHECKING:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from fourdmem.memory.memory import Memory
-from fourdmem.memory.times import to_iso
-from fourdmem.storage.plans import INBOX, Plan
+from fourdmem.api import Memory
+from fourdmem.results import Plan
+from fourdmem.storage.plans import INBOX
+from fourdmem.times import to_iso, to_ticks
 from fourdmem.verbs.reply import Reply
 
 _GOAL_WIDTH = 100
@@ -16,7 +17,8 @@ def goal(memory: Memory, text: str | None = None) -> Reply:
         if state.plan is None or state.goal == INBOX:
             return Reply("no goal is set: notes go to the plan inbox", {"goal": None})
         return Reply(_line(state.plan), _plan_json(state.plan))
-    plan, resumed, similar = memory.goal(text)
+    done = memory.goal(text)
+    plan, resumed, similar = done.plan, done.resumed, done.similar
     lines = [f"{'resumed' if resumed else 'new'} plan {_line(plan)}"]
     lines += [f"similar, resume it by its id: {_line(other)}" for other in similar]
     data = {"resumed": resumed, "similar": [_plan_json(other) for other in similar]}
@@ -24,7 +26,7 @@ def goal(memory: Memory, text: str | None = None) -> Reply:
 
 
 def goals(memory: Memory) -> Reply:
-    plans, current = memory.goals(), memory.seat.goal
+    plans, current = memory.goals(), memory.agent.goal
     lines = [f"{'*' if plan.goal == current else ' '} {_line(plan)}" for plan in plans]
     data = [_plan_json(plan) | {"current": plan.goal == current} for plan in plans]
     return Reply("\n".join(lines) or "no plans yet", data)
@@ -39,7 +41,7 @@ def status(memory: Memory) -> Reply:
         f"in all {state.notes} notes in {state.plans} plans",
     ]
     plan = _plan_json(state.plan) if state.plan else None
-    return Reply("\n".join(lines), state._asdict() | {"plan": plan})
+    return Reply("\n".join(lines), vars(state) | {"plan": plan})
 
 
 def _line(plan: Plan) -> str:
@@ -56,5 +58,5 @@ def _plan_json(plan: Plan) -> dict[str, Any]:
         "good": plan.good,
         "bad": plan.bad,
         "retired": plan.retired,
-        "created": to_iso(plan.created),
+        "created": to_iso(to_ticks(plan.created)),
     }

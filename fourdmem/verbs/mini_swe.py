@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 
+from fourdmem.api import Memory
 from fourdmem.errors import UnavailableError
-from fourdmem.memory.memory import Memory
 from fourdmem.verbs.reply import Reply
 from fourdmem_harness.mini_swe import Job, Outcome
 
@@ -47,7 +47,7 @@ def new_trajectory() -> Path:
 
 def run_with_memory(memory: Memory, job: Job, model: "Model", program: Sequence[str]) -> Outcome:
     """The task becomes the goal. A task that was begun before starts from its slice."""
-    from fourdmem.memory.recall.secrets import masked
+    from fourdmem.render.secrets import masked
     from fourdmem_harness.mini_swe.agent import run_agent
 
     plan = memory.goal(job.task).plan
@@ -63,7 +63,7 @@ def run_with_memory(memory: Memory, job: Job, model: "Model", program: Sequence[
         launcher.chmod(0o700)
         variables = {
             "FOURDMEM_STORE": str(memory.engine.database.folder),
-            "FOURDMEM_AGENT": worker.seat.agent,
+            "FOURDMEM_AGENT": worker.agent.name,
         }
         job = job._replace(
             instructions=INSTRUCTIONS,

@@ -1,9 +1,11 @@
 """Storing, judging and reading back single notes."""
 
+from typing import Any
+
+from fourdmem.api import Memory
 from fourdmem.memory.evidence import Claim
-from fourdmem.memory.memory import Memory
-from fourdmem.memory.notes import Note
-from fourdmem.memory.times import read_moment
+from fourdmem.results import Note
+from fourdmem.times import read_moment
 from fourdmem.verbs.reply import Reply
 
 _REASON_WIDTH = 200
@@ -23,12 +25,12 @@ def store(
     note = memory.store(text, kind=kind, time=moment, replaces=replaces, at=at, claim=claim)
     line = f"{decided(note).text!s}" + ("" if at is None else ", at {},{},{}".format(*note.cell))
     if claim is None or note.evidence is None:
-        return Reply(line, note.to_json())
+        return Reply(line, note_json(note))
     from fourdmem_harness import Outcome, Verdict
 
     verdict = Verdict(Outcome(note.evidence.verdict), note.evidence.reason)
     line += f"; {_outcome(verdict.verdict, verdict.reason)}"
-    return Reply(line, note.to_json() | verdict.to_json(), verdict.exit_code)
+    return Reply(line, note_json(note) | verdict.to_json(), verdict.exit_code)
 
 
 def judge(memory: Memory, oid: str, kind: str) -> Reply:
@@ -51,7 +53,7 @@ def recheck(memory: Memory) -> Reply:
     ]
     lines.append(f"{len(results)} rechecked, {changed} changed, {undecided} undecided")
     notes = [
-        result.note.to_json()
+        note_json(result.note)
         | {"before": result.before, "verdict": result.after, "reason": result.reason}
         for result in results
     ]
@@ -62,8 +64,13 @@ def recheck(memory: Memory) -> Reply:
 def decided(note: Note) -> Reply:
     """What was decided about a note, in as few tokens as will say it."""
     hint = "" if note.kind == "good" else ", kept out of recall"
-    return Reply(f"{note.short_oid} {note.kind} w={note.w:+}{hint}", note.to_json())
+    return Reply(f"{note.short_oid} {note.kind} w={note.w:+}{hint}", note_json(note))
 
 
 def _outcome(verdict: str, reason: str) -> str:
     return f"{verdict}: {' '.join(reason.split())[:_REASON_WIDTH]}" if reason else verdict
+
+
+def note_json(note: Note) -> dict[str, Any]:
+    data = {"oid": note.oid, "kind": note.kind, "w": note.w, "cell": list(note.cell)}
+    return data | ({"standing": note.standing} if note.standing else {})

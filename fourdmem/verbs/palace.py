@@ -2,14 +2,16 @@
 
 from typing import TYPE_CHECKING, Any
 
+from fourdmem.api import Memory
 from fourdmem.lattice import project
-from fourdmem.memory.memory import DEFAULT_BUDGET, Memory
-from fourdmem.memory.palace.rooms import Survey, counted, hidden_in, spell
+from fourdmem.palace.rooms import Survey, counted, hidden_in, spell
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.verbs import notes as note_verbs
+from fourdmem.verbs.notes import note_json
 from fourdmem.verbs.reply import Reply
 
 if TYPE_CHECKING:
-    from fourdmem.memory.recall.page import Slice
+    from fourdmem.results import Slice
 
 
 def note(memory: Memory, text: str, *, kind: str | None = None) -> Reply:
@@ -76,7 +78,7 @@ def reorganize(memory: Memory) -> Reply:
 
 
 def seen_json(seen: "Slice") -> dict[str, Any]:
-    notes = [each.to_json() | {"text": each.text} for each in seen.notes]
+    notes = [note_json(each) | {"text": each.text} for each in seen.notes]
     return {"text": seen.text, "tokens": seen.tokens, "notes": notes}
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fourdmem.memory.memory import DEFAULT_BUDGET, Memory
-from fourdmem.memory.palace.rooms import counted, spell
+from fourdmem.api import Memory
+from fourdmem.palace.rooms import counted, spell
 from fourdmem.storage.paths import Path
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.verbs.palace import seen_json
 from fourdmem.verbs.reply import Reply
 

@@ -1,8 +1,8 @@
 """Standing rules, which outlive goals."""
 
-from fourdmem.memory.memory import Memory
-from fourdmem.memory.recall.forgery import one_line
-from fourdmem.memory.recall.secrets import masked
+from fourdmem.api import Memory
+from fourdmem.render.forgery import one_line
+from fourdmem.render.secrets import masked
 from fourdmem.verbs.reply import Reply
 
 

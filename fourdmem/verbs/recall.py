@@ -1,7 +1,9 @@
 """Recall."""
 
-from fourdmem.memory.memory import DEFAULT_BUDGET, Memory
-from fourdmem.memory.times import read_moment
+from fourdmem.api import Memory
+from fourdmem.text import DEFAULT_BUDGET
+from fourdmem.times import read_moment
+from fourdmem.verbs.notes import note_json
 from fourdmem.verbs.reply import Reply
 
 
@@ -16,6 +18,6 @@ def recall(
 ) -> Reply:
     moment = None if as_of is None else read_moment(as_of)
     got = memory.recall(query, kind=kind, budget=budget, all_goals=all_goals, as_of=moment)
-    notes = [note.to_json() | {"text": note.text} for note in got.notes]
+    notes = [note_json(note) | {"text": note.text} for note in got.notes]
     data = {"text": got.text, "tokens": got.tokens, "notes": notes}
     return Reply(got.text, data, 0 if got.answered else 1)

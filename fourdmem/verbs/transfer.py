@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from fourdmem.api import Memory
 from fourdmem.errors import DamagedError
-from fourdmem.memory.memory import Memory
 from fourdmem.storage.objects import SHORT_OID
 from fourdmem.verbs.reply import Reply
 

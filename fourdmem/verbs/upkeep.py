@@ -1,6 +1,6 @@
 """Forgetting, packing and checking."""
 
-from fourdmem.memory.memory import Memory
+from fourdmem.api import Memory
 from fourdmem.storage.objects import SHORT_OID
 from fourdmem.verbs.reply import Reply
 

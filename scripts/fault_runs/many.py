@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fault_runs.ledger import assert_erased, assert_whole, new_note, oid
 from fourdmem import Memory
-from fourdmem.memory.palace.codes import add_code
+from fourdmem.palace.codes import add_code
 from fourdmem.storage import objects, ties
 
 

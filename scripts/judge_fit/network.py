@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from fourdmem.memory.judge import WINDOW
-from fourdmem.memory.judge.reading import Reading, read
-from fourdmem.memory.judge.scoring import CAUTION, valence
-from fourdmem.memory.judge.signals import Case, Embed, signals
-from fourdmem.memory.judge.weights import Array, Network, Space
+from fourdmem.judge import WINDOW
+from fourdmem.judge.reading import Reading, read
+from fourdmem.judge.scoring import CAUTION, valence
+from fourdmem.judge.signals import Case, Embed, signals
+from fourdmem.judge.weights import Array, Network, Space
 from fourdmem_evals.tasks.cats import Episode, Note
 from judge_fit.corpus import Corpus, fold_of, mixed
 from judge_fit.space import fit_space, in_english

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.linear_model import LogisticRegression
 
-from fourdmem.memory.judge.reading import Probe, topic_of
-from fourdmem.memory.judge.signals import Embed
-from fourdmem.memory.judge.weights import Array, Space
+from fourdmem.judge.reading import Probe, topic_of
+from fourdmem.judge.signals import Embed
+from fourdmem.judge.weights import Array, Space
 from fourdmem_evals.tasks.cats import Episode
 from judge_fit.corpus import FIELD_OF, VAGUE_GOALS, Corpus
 

@@ -208,7 +208,7 @@ def test_only_the_options_let_lean_run_free_and_name_its_project(serve, tmp_path
 
 def test_the_model_is_loaded_before_any_call_needs_it(serve, monkeypatch):
     loaded = threading.Event()
-    monkeypatch.setattr("fourdmem.memory.engine.load_model", lambda _: loaded.set())
+    monkeypatch.setattr("fourdmem.engine.load_model", lambda _: loaded.set())
     assert serve(lambda _: loaded.wait(20))
 
 

@@ -146,10 +146,10 @@ def test_a_store_path_that_is_a_file(cli, tmp_path, below):
 def test_a_newer_format_is_refused_untouched(cli, store_path):
     cli("store", "x")
     with closing(sqlite3.connect(store_path / "fourdmem.db")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
     files = {path: path.read_bytes() for path in store_path.iterdir() if path.is_file()}
     for words in (["store", "y"], ["status"], ["export"], ["gc"], ["fsck"]):
-        refused(cli(*words), 2, "has format 2, newer than")
+        refused(cli(*words), 2, "has format 99, newer than")
     assert {path: path.read_bytes() for path in store_path.iterdir() if path.is_file()} == files
 
 

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from fourdmem import notes
 from fourdmem.errors import BadInputError
 from fourdmem.memory import evidence
-from fourdmem.memory.evidence import Evidence, LeanClaim, MathClaim
+from fourdmem.memory.evidence import LeanClaim, MathClaim, evidence_for
+from fourdmem.verbs.notes import note_json
 
 HALF = MathClaim("1/2", "0.5")
 WRONG = MathClaim("1/2", "1/3")
@@ -15,7 +17,9 @@ WRONG = MathClaim("1/2", "1/3")
 @pytest.fixture
 def checker_says(monkeypatch):
     def say(verdict, reason=""):
-        monkeypatch.setattr(evidence, "check", lambda claim: Evidence(claim, verdict, reason, "S"))
+        monkeypatch.setattr(
+            evidence, "check", lambda claim: evidence_for(claim, verdict, reason, "S")
+        )
 
     return say
 
@@ -54,7 +58,7 @@ def test_the_lean_options_make_the_claim(cli, memory, checker_says, tmp_path, mo
     options = ["--lean", "-", "--preamble", "words.lean", "--statement", "S", "--project", "lake"]
     cli("store", "x", *options, stdin="\ufeffthe code".encode())
     claim = LeanClaim("the code", "S", "def two := 2", str(tmp_path / "lake"))
-    assert memory.recall().notes[0].evidence.claim == claim
+    assert evidence.claim_in(memory.recall().notes[0].evidence) == claim
 
 
 @pytest.mark.parametrize("option", ["--gold", "--answer", "--statement"])
@@ -63,12 +67,12 @@ def test_a_part_of_a_claim_may_come_from_stdin(cli, memory, checker_says, option
     given = {"--gold": "1", "--answer": "1"} if option != "--statement" else {"--lean": __file__}
     words = [word for pair in (given | {option: "-"}).items() for word in pair]
     cli("store", "x", *words, stdin=b"piped")
-    assert getattr(memory.recall().notes[0].evidence.claim, option[2:]) == "piped"
+    assert memory.recall().notes[0].evidence.claim[option[2:]] == "piped"
 
 
 def test_evidence_is_kept_as_readable_json(memory):
     note = memory.store("a half", claim=MathClaim("½", "so the answer is 0.5"))
-    kept = memory.cas(evidence.oid_of(note.evidence)).decode()
+    kept = memory.cas(notes.evidence_oid(note.evidence)).decode()
     assert '"claim": {"gold": "½", "answer": "so the answer is 0.5"}' in kept
     assert (json.loads(kept)["checker"], json.loads(kept)["verdict"]) == ("math", "true")
     assert note.evidence.checked == "answer 0.5 equals gold \\frac{1}{2}"
@@ -76,7 +80,7 @@ def test_evidence_is_kept_as_readable_json(memory):
 
 def test_lean_evidence_comes_back_as_it_was_claimed(memory, checker_says):
     checker_says("timeout")
-    oid = evidence.oid_of(memory.store("x", claim=LeanClaim("code")).evidence)
+    oid = notes.evidence_oid(memory.store("x", claim=LeanClaim("code")).evidence)
     (kept,) = (line for line in memory.export() if line.get("oid") == oid)
     fields = json.loads(kept["text"])
     assert (kept["type"], fields["checker"]) == ("evidence", "lean")
@@ -98,7 +102,7 @@ def test_a_claim_that_cannot_be_read_gives_the_cause(memory):
 def test_a_second_pass_brings_its_own_evidence(memory):
     memory.store("a half", claim=HALF)
     memory.store("a half", claim=MathClaim("2/4", "0.5"))
-    assert memory.recall().notes[0].evidence.claim.gold == "2/4"
+    assert memory.recall().notes[0].evidence.claim["gold"] == "2/4"
 
 
 def test_a_pass_that_overturned_a_judgment_falls_with_its_verdict(memory, checker_says):
@@ -127,7 +131,7 @@ def test_a_recheck_that_finds_the_same_records_nothing(cli, memory):
     notes = [memory.store("a half", claim=HALF), memory.store("a third", claim=WRONG)]
     before, ran = list(memory.export()), cli("recheck", "--json")
     assert (ran.code, list(memory.export())) == (0, before)
-    assert ran.json["notes"][1] == notes[1].to_json() | {
+    assert ran.json["notes"][1] == note_json(notes[1]) | {
         "before": "false",
         "verdict": "false",
         "reason": notes[1].evidence.reason,

@@ -1,7 +1,12 @@
-def test_a_note_as_json_has_its_place_but_not_its_text(memory):
+def test_a_note_as_json_has_its_place_but_not_its_text(cli, memory):
     note = memory.store("x", at="1,2,3")
     assert note.text == "x"
-    assert note.to_json() == {"oid": note.oid, "kind": "good", "w": 1, "cell": [1, 2, 3, 1]}
+    assert cli("store", "x", "--json").json == {
+        "oid": note.oid,
+        "kind": "good",
+        "w": 1,
+        "cell": [1, 2, 3, 1],
+    }
 
 
 def test_judge_says_what_was_decided(cli, memory):

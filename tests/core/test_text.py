@@ -1,7 +1,7 @@
 import pytest
 
 from fourdmem.errors import BadInputError
-from fourdmem.memory.text import MAX_NAME_BYTES, MAX_NOTE_BYTES, checked_bytes
+from fourdmem.text import MAX_NAME_BYTES, MAX_NOTE_BYTES, checked_bytes
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fourdmem.errors import BadInputError
-from fourdmem.memory.times import read_moment, to_iso, to_moment, to_ticks
+from fourdmem.times import read_moment, to_iso, to_moment, to_ticks
 
 
 @pytest.mark.parametrize(

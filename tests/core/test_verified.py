@@ -27,7 +27,7 @@ def checker_now_says(monkeypatch):
 
     def say(verdict):
         monkeypatch.setattr(
-            evidence, "check", lambda claim: evidence.Evidence(claim, verdict, "why", "what")
+            evidence, "check", lambda claim: evidence.evidence_for(claim, verdict, "why", "what")
         )
 
     return say
@@ -108,7 +108,7 @@ def test_a_failed_attempt_does_not_displace_a_pass(memory):
     memory.store("a half", claim=HALF)
     again = memory.store("a half", claim=WRONG)
     assert (again.evidence.verdict, again.standing, again.w) == ("false", "verified", 8)
-    assert memory.recall().notes[0].evidence.claim == HALF
+    assert evidence.claim_in(memory.recall().notes[0].evidence) == HALF
 
 
 def test_recheck_demotes_a_note_whose_verdict_changed(cli, memory, checker_now_says):

@@ -300,10 +300,10 @@ def test_a_plans_id_is_no_note(memory):
             call()
 
 
-def test_a_seat_that_has_settled_is_not_moved_by_its_namesake(memory):
+def test_an_agent_that_has_settled_is_not_moved_by_its_namesake(memory):
     memory.palace.go("1,2,3")
     settled = memory.for_agent("default")
-    settled.seat.settle()
+    settled.agent.settle()
     memory.palace.go("4,5,6")
     memory.goal(HILBERT)
     assert (settled.palace.cell.room, settled.status().goal) == ((1, 2, 3), "inbox")

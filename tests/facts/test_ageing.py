@@ -6,7 +6,7 @@ import time
 import pytest
 
 from fourdmem.errors import BadInputError
-from fourdmem.holographic.ageing import Ageing, Belief, Standing
+from fourdmem.holographic.beliefs import Ageing, Belief, Standing
 from fourdmem.holographic.history import History
 from fourdmem.holographic.periods import DAY, Period, read_period
 

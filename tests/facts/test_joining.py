@@ -2,8 +2,8 @@
 
 import pytest
 
-from fourdmem.memory.facts.joining import add_facts
-from fourdmem.memory.recall.page import Page
+from fourdmem.recall.facts import add_facts
+from fourdmem.render.page import Page
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fourdmem import HolographicMemory, Memory
 from fourdmem.errors import BadInputError, NotFoundError
-from fourdmem.holographic.ageing import Standing
+from fourdmem.holographic.beliefs import Standing
 from fourdmem.storage import events
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from fourdmem import Memory
-from fourdmem.memory import judge
+from fourdmem import Memory, judge
 
 HILBERT = "prove Hilbert 4D encode/decode is bijective"
 CATS = "I saw cats on screen."

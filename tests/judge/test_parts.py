@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fourdmem.memory.judge.lessons import taught
-from fourdmem.memory.judge.reading import Reading, in_latin_script, read
-from fourdmem.memory.judge.scoring import valence
-from fourdmem.memory.judge.signals import Case, shared_words, signals
-from fourdmem.memory.judge.weights import Network, Space, shipped_weights
+from fourdmem.judge.lessons import taught
+from fourdmem.judge.reading import Reading, in_latin_script, read
+from fourdmem.judge.scoring import valence
+from fourdmem.judge.signals import Case, shared_words, signals
+from fourdmem.judge.weights import Network, Space, shipped_weights
 
 
 def at(cosine):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fourdmem.memory import judge
+from fourdmem import judge
 
 GOAL = "fix the failing upload endpoint"
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from fourdmem.memory.judge import scoring
-from fourdmem.memory.judge.other_models import References, references, unfitted_score
-from fourdmem.memory.judge.reading import Probe
-from fourdmem.memory.judge.signals import Case
-from fourdmem.memory.judge.weights import unit
+from fourdmem.judge import scoring
+from fourdmem.judge.other_models import References, references, unfitted_score
+from fourdmem.judge.reading import Probe
+from fourdmem.judge.signals import Case
+from fourdmem.judge.weights import unit
 
 
 def fitted(monkeypatch, odds=-3, cosine=0.0, goal="goal", text="note", probes=()):

@@ -18,7 +18,7 @@ from fourdmem.lattice import (
     project,
     step,
 )
-from fourdmem.memory.notes import CERTAIN, sign_of
+from fourdmem.storage.ties import CERTAIN, sign_of
 
 CELLS = [Cell(*cell) for cell in product(*BOUNDS.values())]
 

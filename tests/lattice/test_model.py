@@ -9,8 +9,8 @@ import pytest
 from fourdmem import Memory
 from fourdmem.errors import BadInputError, NotFoundError
 from fourdmem.language.tokens import count_tokens
-from fourdmem.memory.recall.lines import plain_line
-from fourdmem.memory.recall.page import Page
+from fourdmem.render.lines import plain_line
+from fourdmem.render.page import Page
 from fourdmem.storage import objects
 
 GOALS = ["prove the Hilbert curve bijective", "bake sourdough bread", "fix the SQLite lock error"]

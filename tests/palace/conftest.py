@@ -1,6 +1,6 @@
 import pytest
 
-from fourdmem.memory.engine import Engine
+from fourdmem.engine import Engine
 from fourdmem.storage import ties
 
 

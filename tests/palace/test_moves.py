@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fourdmem import Memory
 from fourdmem.errors import BadInputError, NotFoundError
-from fourdmem.memory.palace.names import meant
+from fourdmem.palace.names import meant
 from fourdmem.storage import events
 
 
@@ -93,7 +93,7 @@ def test_the_store_and_the_handle_agree_after_any_walk(memory, directions):
             assert memory.palace.cell == before
         else:
             assert sum(abs(a - b) for a, b in zip(before, after, strict=True)) == 1
-    assert memory.for_agent("default").seat.position == memory.seat.position
+    assert memory.for_agent("default").agent.position == memory.agent.position
 
 
 def test_a_landmark_is_found_again_and_can_move(cli):

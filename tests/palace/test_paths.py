@@ -19,7 +19,7 @@ def test_a_trail_keeps_its_last_64_rooms(memory):
         memory.palace.step(direction)
     rooms = memory.palace.save_path("long").rooms
     assert (len(rooms), rooms[-1]) == (64, (9, 8, 4))
-    assert memory.seat.position.trail == ((9, 8, 4),)
+    assert memory.agent.position.trail == ((9, 8, 4),)
 
 
 def test_following_recalls_in_order_and_ends_at_the_last_stop(cli, put):

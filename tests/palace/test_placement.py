@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from fourdmem import Memory
 from fourdmem.lattice import Cell, hilbert_encode
-from fourdmem.memory.palace import placement
-from fourdmem.memory.palace.codes import rebuild_codes, remove_code, wording_of
-from fourdmem.memory.palace.sketch import code_of, decoded, nearness, unpacked
-from fourdmem.memory.palace.vacancy import unused_near, with_space
-from fourdmem.memory.palace.words import key_words, overlap
+from fourdmem.palace import placement
+from fourdmem.palace.codes import rebuild_codes, remove_code, wording_of
+from fourdmem.palace.sketch import code_of, decoded, nearness, unpacked
+from fourdmem.palace.vacancy import unused_near, with_space
+from fourdmem.palace.words import key_words, overlap
 
 TOPICS = [
     "The login test fails on the redirect assertion.",

@@ -6,9 +6,9 @@ import pytest
 from fourdmem import Memory
 from fourdmem.errors import BadInputError
 from fourdmem.language.tokens import count_tokens
-from fourdmem.memory.palace.leading import add_principles
-from fourdmem.memory.recall.page import Page
-from fourdmem.storage import principles
+from fourdmem.recall.resume import add_principles
+from fourdmem.render.page import Page
+from fourdmem.storage import events
 
 
 def test_a_principle_outlives_goals_until_it_is_retracted(cli, no_model):
@@ -22,7 +22,7 @@ def test_a_principle_outlives_goals_until_it_is_retracted(cli, no_model):
     assert cli("principle", "retract", "cc4b").out == "cc4bc60e retracted\n"
     assert cli("principle", "list", "--json").json == [{"oid": other, "text": "Test\nfirst"}]
     again = cli("principle", "retract", "cc4b")
-    assert (again.code, again.err) == (1, "fourdmem: principle cc4b is retracted already\n")
+    assert (again.code, again.err) == (1, "fourdmem: principle cc4bc60e is retracted already\n")
     cli("principle", "assert", "Never use sorry")
     assert cli("principle", "list").out.endswith("cc4bc60e Never use sorry\n")
 
@@ -36,7 +36,7 @@ def test_bad_principles_are_refused(cli, memory, no_model):
         memory.engine.database.writing() as db,
     ):
         (note,) = db.execute("SELECT object FROM ties").fetchone()
-        principles.save(db, note, 0, standing=True)
+        events.record(db, events.Event(0, "principle", None, note, {"standing": True}))
 
 
 def test_a_credential_in_a_principle_is_masked(cli):

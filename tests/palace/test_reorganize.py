@@ -1,4 +1,4 @@
-from fourdmem.memory.palace import reorganizing
+from fourdmem.palace import strays
 
 ANCHOR = "hilbert curve keys sort neighbouring cells"
 STRAY = "hilbert curve keys sort neighbouring cells nicely"
@@ -69,19 +69,19 @@ def test_nothing_moves_to_or_through_a_full_cell(memory, put):
 
 def test_a_judgment_made_meanwhile_is_not_undone(memory, put, monkeypatch):
     put(ANCHOR, (3, 3, 3, 1))
-    stray, pulls = put(STRAY, (5, 3, 3, 1), pinned=False), reorganizing._pulls
+    stray, pulls = put(STRAY, (5, 3, 3, 1), pinned=False), strays._pulls
 
     def slowly(residents):
         memory.judge(stray, "bad")
         return pulls(residents)
 
-    monkeypatch.setattr(reorganizing, "_pulls", slowly)
+    monkeypatch.setattr(strays, "_pulls", slowly)
     assert steps(memory) == []
     assert memory.status().plan.bad == 1
 
 
 def test_kin_are_found_across_the_blocks_of_a_large_store(memory, put, monkeypatch):
-    monkeypatch.setattr(reorganizing, "WINDOW", 8)
+    monkeypatch.setattr(strays, "WINDOW", 8)
     for number in range(11):
         put(str(number), (0, 0, 0, 1))
     put(ANCHOR, (3, 3, 3, 1)), put("11", (0, 0, 0, 1)), put(STRAY, (5, 3, 3, 1), pinned=False)

@@ -2,16 +2,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from fourdmem.engine import Engine
 from fourdmem.lattice import Cell
-from fourdmem.memory.engine import Engine
-from fourdmem.memory.evidence import Evidence, MathClaim
-from fourdmem.memory.notes import Note
+from fourdmem.memory.evidence import MathClaim, evidence_for
+from fourdmem.results import Note
 
 
 @pytest.fixture(scope="session")
 def note():
     def made(text, standing=None, checked="1 = 1", reason=""):
-        evidence = Evidence(MathClaim("1", "1"), "false", reason, checked) if standing else None
+        evidence = evidence_for(MathClaim("1", "1"), "false", reason, checked) if standing else None
         when = datetime(2026, 5, 8, tzinfo=UTC)
         return Note("ab12cd34" + "0" * 56, text, Cell(0, 0, 0, 1), when, standing, evidence)
 
@@ -33,12 +33,12 @@ def day():
 @pytest.fixture
 def tell(memory):
     """Store notes in one transaction, as good ones unless told otherwise."""
-    from fourdmem.memory.keeping import Draft, keep
-    from fourdmem.memory.times import to_ticks
+    from fourdmem.memory.store import Draft, keep
+    from fourdmem.times import to_ticks
 
     def store(*texts, kind="good", time=None):
         ticks = to_ticks(time) if time else None
-        return keep(memory.engine, [Draft(text, memory.seat.goal, kind, ticks) for text in texts])
+        return keep(memory.engine, [Draft(text, memory.agent.goal, kind, ticks) for text in texts])
 
     return store
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from fourdmem.memory.recall.answering import add_answers
-from fourdmem.memory.recall.page import Page
-from fourdmem.memory.recall.repeats import Families
-from fourdmem.memory.recall.scope import Scope
-from fourdmem.memory.recall.searching import Match
-from fourdmem.memory.search.periods import DAY
-from fourdmem.memory.search.words import terms_of
+from fourdmem.recall.answers import add_answers
+from fourdmem.recall.matches import Match
+from fourdmem.recall.repeats import Families
+from fourdmem.recall.scope import Scope
+from fourdmem.render.page import Page
+from fourdmem.search.periods import DAY
+from fourdmem.search.words import terms_of
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import copy
 import numpy as np
 import pytest
 
+from fourdmem import recall
+from fourdmem.engine import Engine
 from fourdmem.errors import DamagedError
-from fourdmem.memory import recall
-from fourdmem.memory.engine import Engine
-from fourdmem.memory.search import catalog
+from fourdmem.search import catalog
 from fourdmem.storage import objects
 
 CATS, DISK = "I saw cats on screen.", "The disk filled up."

@@ -1,7 +1,7 @@
 import pytest
 
-from fourdmem.memory.evidence import oid_of
-from fourdmem.memory.recall.lines import labelled_line, mark_of, note_line, plain_line, quoted
+from fourdmem.notes import evidence_oid as oid_of
+from fourdmem.render.lines import labelled_line, mark_of, note_line, plain_line, quoted
 
 
 def test_a_line_is_an_id_and_the_text_with_a_date_and_a_tag_on_request(note):

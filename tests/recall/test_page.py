@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from fourdmem.errors import BadInputError, DamagedError
 from fourdmem.language import tokens
 from fourdmem.language.tokens import count_tokens
-from fourdmem.memory.recall.lines import Line, plain_line
-from fourdmem.memory.recall.page import Page
+from fourdmem.render.lines import Line, plain_line
+from fourdmem.render.page import Page
+from fourdmem.results import Slice
 
 
 def test_the_vocabulary_loads_once_and_gives_back_its_first_copy(monkeypatch):
@@ -43,7 +44,7 @@ def test_a_page_counts_what_it_left_out(note):
     assert page.finish().text == "ab12cd34 first\n(4 left out, 2 as bad; look)"
     whole = Page(30, 1)
     whole.add_note(note("first"))
-    assert whole.finish() == ("ab12cd34 first", 5, [note("first")], True)
+    assert whole.finish() == Slice("ab12cd34 first", 5, [note("first")], True)
 
 
 def test_notes_beyond_the_total_do_not_hide_the_bad_ones(note):
@@ -70,7 +71,7 @@ def test_each_line_takes_its_room_and_an_exact_fit_is_kept():
     page.require(plain_line("one"))
     assert (page.room, page.add(plain_line("two three")), page.room) == (3, True, 0)
     page.sort(lambda line: -line.tokens)
-    assert page.finish()[:2] == ("two three\none", 4)
+    assert (page.finish().text, page.finish().tokens) == ("two three\none", 4)
 
 
 def test_lines_that_cost_more_together_are_dropped_from_the_end():

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fourdmem.memory.search import traits
-from fourdmem.memory.search.passages import spans_of, worth_embedding
-from fourdmem.memory.search.periods import periods_in
-from fourdmem.memory.search.question import read_question
-from fourdmem.memory.search.words import terms_of, words_of
-from fourdmem.memory.times import to_iso, to_ticks
+from fourdmem.search import traits
+from fourdmem.search.passages import spans_of, worth_embedding
+from fourdmem.search.periods import periods_in
+from fourdmem.search.question import read_question
+from fourdmem.search.words import terms_of, words_of
+from fourdmem.times import to_iso, to_ticks
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
-from fourdmem.memory.evidence import Evidence, MathClaim
-from fourdmem.memory.keeping import Draft, keep
-from fourdmem.memory.times import to_ticks
+from fourdmem.memory.evidence import MathClaim, evidence_for
+from fourdmem.memory.store import Draft, keep
+from fourdmem.times import to_ticks
 
 
 def checked(memory, text, verdict, time):
-    evidence = Evidence(MathClaim("1", "1"), verdict, "no", "1 = 1")
-    draft = Draft(text, memory.seat.goal, time=to_ticks(time), evidence=evidence)
+    evidence = evidence_for(MathClaim("1", "1"), verdict, "no", "1 = 1")
+    draft = Draft(text, memory.agent.goal, time=to_ticks(time), evidence=evidence)
     return keep(memory.engine, [draft])[0]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fourdmem.memory.recall.secrets import masked
+from fourdmem.render.secrets import masked
 
 TAIL = "a1B2c3D4e5F6g7H8i9J0k1L2"
 KEY = "-----BEGIN RSA PRIVATE KEY-----" + "\nMIIEow+/" * 400 + "\n-----END RSA PRIVATE KEY-----"

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from fourdmem.memory.recall.scope import Scope
-from fourdmem.memory.recall.searching import views_of
-from fourdmem.memory.search import ranking
-from fourdmem.memory.search.question import read_question
-from fourdmem.memory.search.survey import Survey, hits_of
+from fourdmem.recall.matches import views_of
+from fourdmem.recall.scope import Scope
+from fourdmem.search import ranking
+from fourdmem.search.question import read_question
+from fourdmem.search.survey import Survey, hits_of
 
 
 class Ranked:

@@ -12,14 +12,16 @@ WORDS = "no model: matched by words only"
 
 def test_the_last_line_counts_by_kind_and_plan(memory, tell):
     (fox,), (song,) = tell("a fox"), tell("fox song", kind="bad")
-    assert memory.recall("fox")[::3] == (
+    found = memory.recall("fox")
+    assert (found.text, found.answered) == (
         f"{fox.short_oid} a fox\n(1 left out, 1 as bad; {WORDS})",
         True,
     )
     assert memory.recall(kind="bad").text == f"goal: inbox\n{song.short_oid} fox song"
     memory.goal("other")
     tell("a hen")
-    assert memory.recall("fox")[::3] == (
+    found = memory.recall("fox")
+    assert (found.text, found.answered) == (
         f"nothing matches\n(1 left out; other plans match: --all-goals; {WORDS})",
         False,
     )

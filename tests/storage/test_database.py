@@ -8,10 +8,10 @@ import pytest
 from filelock import FileLock
 
 from fourdmem.errors import BadInputError, DamagedError, UnavailableError
+from fourdmem.storage import cleanup, events, objects, plans
 from fourdmem.storage import database as databases
-from fourdmem.storage import events, objects, plans, tidying
 from fourdmem.storage.database import Database
-from fourdmem.storage.packs.repacking import pack_loose, rewrite_without
+from fourdmem.storage.packs.repack import pack_loose, rewrite_without
 from fourdmem.storage.repair.event_rows import read_history
 
 
@@ -58,7 +58,7 @@ def test_a_store_is_durable_and_overwrites_what_it_deletes(database, disk):
         found = [db.execute(f"PRAGMA {name}").fetchone()[0] for name in names]
     assert found == [2, 1, 2, "wal", 120_000]
     header = disk.db.read_bytes()
-    assert (disk.db.name, header[60:64], header[68:72]) == ("fourdmem.db", b"\0\0\0\1", b"4dmm")
+    assert (disk.db.name, header[60:64], header[68:72]) == ("fourdmem.db", b"\0\0\0\2", b"4dmm")
 
 
 def test_a_write_is_whole_or_absent_and_any_thread_may_make_it(database, put):
@@ -102,9 +102,9 @@ def test_what_is_no_store_is_refused(database, put, disk, tmp_path):
     assert told(BadInputError, Database, disk.db / "below") == (
         f"a store is a folder, but {disk.db} is a file"
     )
-    disk.sql("PRAGMA user_version = 2")
+    disk.sql("PRAGMA user_version = 99")
     assert told(BadInputError, Database, disk.folder) == (
-        f"the store at {disk.folder} has format 2, newer than this fourdmem reads (1):"
+        f"the store at {disk.folder} has format 99, newer than this fourdmem reads (2):"
         " upgrade fourdmem"
     )
     disk.sql("PRAGMA application_id = 7")
@@ -162,41 +162,41 @@ def test_an_event_is_stored_compactly_under_its_checksum(database, disk):
 def test_the_upkeep_lock(database, put, disk, monkeypatch):
     put(["hello"])
     lock = disk.folder / "fourdmem.db.upkeep"
-    monkeypatch.setattr(tidying, "BUSY_SECONDS", 0)
-    with tidying.upkeep_lock(database):
+    monkeypatch.setattr(cleanup, "BUSY_SECONDS", 0)
+    with cleanup.upkeep_lock(database):
         assert lock.stat().st_mode & 0o777 == 0o600
-        assert told(UnavailableError, tidying.upkeep_lock(database).__enter__) == (
+        assert told(UnavailableError, cleanup.upkeep_lock(database).__enter__) == (
             "another gc, forget or fsck is still at work: try later"
         )
     with FileLock(lock, 0):
         pass
     lock.unlink(missing_ok=True)
     lock.mkdir()
-    assert told(UnavailableError, tidying.upkeep_lock(database).__enter__) == (
+    assert told(UnavailableError, cleanup.upkeep_lock(database).__enter__) == (
         f"cannot write to the store at {disk.folder}: Is a directory"
     )
 
 
 def test_a_scrub_is_owed_until_the_last_reader_has_gone(database, put, disk, monkeypatch):
-    monkeypatch.setattr(tidying, "SCRUB_SECONDS", 0)
-    monkeypatch.setattr(tidying, "_ATTEMPT_MILLISECONDS", 1)
+    monkeypatch.setattr(cleanup, "SCRUB_SECONDS", 0)
+    monkeypatch.setattr(cleanup, "_ATTEMPT_MILLISECONDS", 1)
     put(["secret", "other"])
     pack_loose(database)
     kept = disk.folder / "fourdmem.db.damaged-1"
     kept.touch()
-    tidying.scrub_if_due(database)
+    cleanup.scrub_if_due(database)
     with closing(Database(disk.folder)) as other, other.reading() as reader:
         objects.ids(reader)
         with database.writing() as db:
             rewrite_without(db, 1)
-            tidying.owe_scrub(db)
-        assert told(UnavailableError, tidying.scrub_if_due, database) == (
+            cleanup.owe_scrub(db)
+        assert told(UnavailableError, cleanup.scrub_if_due, database) == (
             "a forgotten note is still on the disk, since another process is in a long read:"
             " run `fourdmem gc` when it has finished"
         )
     assert (disk.ranges(), kept.exists()) == ([(1, 2), (2, 2)], True)
     disk.packs("idx")[0].unlink()
-    tidying.scrub_if_due(database)
+    cleanup.scrub_if_due(database)
     assert (disk.ranges(), kept.exists()) == ([(2, 2)], False)
     with database.reading() as db:
         assert databases.counter(db, "scrub_due") == 0
@@ -204,14 +204,14 @@ def test_a_scrub_is_owed_until_the_last_reader_has_gone(database, put, disk, mon
 
 
 def test_tidying_waits_for_a_reader_that_soon_ends(database, put, disk, monkeypatch):
-    monkeypatch.setattr(tidying, "_ATTEMPT_MILLISECONDS", 1)
+    monkeypatch.setattr(cleanup, "_ATTEMPT_MILLISECONDS", 1)
     put(["first"])
     with closing(sqlite3.connect(disk.db)) as reader:
         reader.executescript("BEGIN; SELECT * FROM loose")
         put(["second"])
         pauses = []
-        monkeypatch.setattr(tidying.time, "sleep", lambda s: pauses.append(s) or reader.rollback())
-        tidying.tidy(database)
+        monkeypatch.setattr(cleanup.time, "sleep", lambda s: pauses.append(s) or reader.rollback())
+        cleanup.tidy(database)
         assert (pauses, (disk.folder / "fourdmem.db-wal").stat().st_size) == ([0.001], 0)
 
 

@@ -3,16 +3,16 @@ from itertools import pairwise
 
 import pytest
 
-from fourdmem import Memory
+from fourdmem import Memory, notes
 from fourdmem.cli import upkeep
 from fourdmem.cli.parser import Parser
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError, UnavailableError
 from fourdmem.memory import evidence
-from fourdmem.memory.evidence import Evidence, MathClaim
-from fourdmem.memory.upkeep import forgetting
-from fourdmem.storage import tidying
+from fourdmem.memory.evidence import MathClaim, evidence_for
+from fourdmem.storage import cleanup
 from fourdmem.storage.database import generation
 from fourdmem.storage.packs import blocks
+from fourdmem.upkeep import forget as forgetting
 
 SECRET = "the vault opens with xqzzyvkwj at dawn"
 
@@ -91,7 +91,9 @@ def test_the_last_note_takes_its_pack_along(cli, disk):
 
 def test_evidence_goes_unless_another_note_uses_it(memory, disk, cli, monkeypatch):
     def check(claim):
-        return Evidence(claim, "true" if claim.gold == claim.answer else "false", "", claim.answer)
+        return evidence_for(
+            claim, "true" if claim.gold == claim.answer else "false", "", claim.answer
+        )
 
     monkeypatch.setattr(evidence, "check", check)
     secret = memory.store(SECRET, claim=MathClaim("1", "1"))
@@ -105,7 +107,7 @@ def test_evidence_goes_unless_another_note_uses_it(memory, disk, cli, monkeypatc
         "evidence": 3,
     }
     kept = disk.sql("SELECT data FROM loose WHERE type = 'evidence' ORDER BY id")
-    assert [evidence.parse(zlib.decompress(data)).checked for (data,) in kept] == ["2", "4"]
+    assert [notes.parse_evidence(zlib.decompress(data)).checked for (data,) in kept] == ["2", "4"]
     assert cli("forget", other.oid).out == f"forgot {other.oid[:8]}, with its evidence\n"
 
 
@@ -144,9 +146,10 @@ def test_a_goal_is_erased_once_its_plan_is_empty(memory, disk, cli):
         " forget them first; `fourdmem export` lists them under the plan's id\n",
     )
     assert memory.fsck() == (4, 5, [])
+    [(number,)] = disk.sql("SELECT id FROM loose WHERE oid = ?", bytes.fromhex(plan.oid))
     memory.forget(note.oid)
     assert memory.forget(plan.name) == (plan.oid, 0, 0)
-    assert traces(disk) == disk.sql("SELECT 1 FROM goal_vectors WHERE plan = ?", plan.id) == []
+    assert traces(disk) == disk.sql("SELECT 1 FROM goal_vectors WHERE plan = ?", number) == []
     assert [each.goal for each in memory.goals()] == ["later work", "earlier work"]
     assert (memory.status().goal, memory.for_agent("other").status().goal) == (
         "earlier work",
@@ -158,15 +161,15 @@ def test_a_goal_is_erased_once_its_plan_is_empty(memory, disk, cli):
 def test_a_goal_whose_type_is_damaged_does_not_take_its_notes_along(memory, disk):
     plan = memory.goal(SECRET).plan
     memory.store("a note")
-    disk.sql("UPDATE loose SET type = 'gobl' WHERE id = ?", plan.id)
+    disk.sql("UPDATE loose SET type = 'gobl' WHERE oid = ?", bytes.fromhex(plan.oid))
     with pytest.raises(BadInputError, match="still has notes"):
         memory.forget(plan.oid)
     assert disk.sql("SELECT count(*) FROM events") == [(2,)]
 
 
 def test_evidence_and_paths_are_refused_with_the_reason(memory, cli, monkeypatch):
-    monkeypatch.setattr(evidence, "check", lambda claim: Evidence(claim, "true", "", "1"))
-    proof = evidence.oid_of(memory.store("one", claim=MathClaim("1", "1")).evidence)
+    monkeypatch.setattr(evidence, "check", lambda claim: evidence_for(claim, "true", "", "1"))
+    proof = notes.evidence_oid(memory.store("one", claim=MathClaim("1", "1")).evidence)
     path = memory.palace.save_path("stroll", ["1,1,1"]).oid
     assert [cli("forget", oid).err for oid in (proof, path)] == [
         f"fourdmem: {proof[:8]} is evidence, which goes when the notes that use it are forgotten\n",
@@ -191,7 +194,7 @@ def test_a_forget_that_was_cut_short_is_finished_later(memory, disk, cli, monkey
 def test_forget_does_not_claim_success_while_a_reader_holds_the_text(
     memory, store_path, disk, monkeypatch
 ):
-    monkeypatch.setattr(tidying, "SCRUB_SECONDS", 0)
+    monkeypatch.setattr(cleanup, "SCRUB_SECONDS", 0)
     oid = memory.store(SECRET).oid
     with Memory(store_path) as other, other.engine.database.reading():
         other.cas(oid)

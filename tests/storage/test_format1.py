@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from fourdmem import Memory
-from fourdmem.memory.notes import note_of
+from fourdmem.notes import note_of
 from fourdmem.storage import ties
 from fourdmem.storage.schema import FORMAT, SCHEMA
 
@@ -60,7 +60,11 @@ def test_its_plans_and_notes(old, disk):
         ("be0e3e75", "Łódź keeps a replica.\r\n", "good", None, False),
         ("3cafd9fc", "Lunch is at noon.", "good", None, False),
     ]
-    assert [note.evidence[:2] for _, note in found if note.evidence] == [
+    assert [
+        (tuple(note.evidence.claim.values()), note.evidence.verdict)
+        for _, note in found
+        if note.evidence
+    ] == [
         (("1/2", "0.5"), "true"),
         (("1/2", "1/3"), "false"),
     ]

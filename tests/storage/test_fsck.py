@@ -9,10 +9,10 @@ import pytest
 
 from fourdmem import Memory
 from fourdmem.errors import DamagedError
-from fourdmem.memory.upkeep import checking
 from fourdmem.storage import database as databases
 from fourdmem.storage.objects import oid_of
 from fourdmem.storage.repair import salvage
+from fourdmem.upkeep import fsck as checking
 
 PACKED = [f"packed note {n} on {oid_of('blob', bytes([n]))} and the cache" for n in range(60)]
 LOOSE = [f"loose note {n} on {oid_of('blob', bytes([n]))} and the queue" for n in range(70)]
@@ -28,7 +28,7 @@ def oid(text):
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original") / "store"
     with Memory(folder) as memory, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("fourdmem.memory.upkeep.collecting.reorganize", lambda engine: [])
+        patch.setattr("fourdmem.upkeep.gc.reorganize", lambda engine: [])
         memory.goal("tune the cache and the queue")
         for text in PACKED:
             memory.store(text, kind="good")

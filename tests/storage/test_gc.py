@@ -7,10 +7,10 @@ from filelock import FileLock
 from fourdmem import Memory
 from fourdmem.errors import DamagedError, UnavailableError
 from fourdmem.lattice import hilbert_encode
-from fourdmem.memory.upkeep.collecting import Collected
-from fourdmem.storage import objects, tidying
-from fourdmem.storage.packs import blocks, repacking
-from fourdmem.storage.packs.repacking import pack_loose
+from fourdmem.storage import cleanup, objects
+from fourdmem.storage.packs import blocks, repack
+from fourdmem.storage.packs.repack import pack_loose
+from fourdmem.upkeep.gc import Collected
 from fourdmem.verbs import upkeep
 
 
@@ -19,7 +19,7 @@ def collect(database, put):
     def run(notes=()):
         put(notes)
         packed = pack_loose(database)
-        tidying.tidy(database)
+        cleanup.tidy(database)
         return packed
 
     return run
@@ -51,7 +51,7 @@ def test_upkeep_makes_no_store(cli, store_path):
 
 def test_gc_reorganizes(memory, monkeypatch):
     memory.store("a note")
-    monkeypatch.setattr("fourdmem.memory.upkeep.collecting.reorganize", lambda engine: ["a", "b"])
+    monkeypatch.setattr("fourdmem.upkeep.gc.reorganize", lambda engine: ["a", "b"])
     assert memory.gc()[:3] == (1, 2, 1)
 
 
@@ -93,7 +93,7 @@ def test_repeated_gc_neither_piles_up_packs_nor_redoes_them(collect, texts, disk
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_SPAN", 4), ("MAX_WEIGHT", 4 * 139)])
 def test_a_pack_is_bounded(collect, texts, disk, monkeypatch, limit, value):
-    monkeypatch.setattr(repacking, limit, value)
+    monkeypatch.setattr(repack, limit, value)
     collect(texts.notes(9))
     assert disk.ranges() == [(1, 4), (5, 8), (9, 9)]
     collect(texts.notes(3))
@@ -127,7 +127,7 @@ def test_a_ruined_pack_is_left_alone_until_its_notes_are_healed(collect, databas
 
 
 def test_a_slow_reader_keeps_the_pack_that_it_began_with(memory, store_path, disk, monkeypatch):
-    monkeypatch.setattr(tidying, "TIDY_SECONDS", 0)
+    monkeypatch.setattr(cleanup, "TIDY_SECONDS", 0)
     memory.store("first")
     memory.gc()
     with Memory(store_path) as other, other.engine.database.reading() as db:
@@ -142,7 +142,7 @@ def test_a_slow_reader_keeps_the_pack_that_it_began_with(memory, store_path, dis
 
 def test_others_write_while_a_pack_is_built(memory, store_path, disk, monkeypatch):
     memory.store("first")
-    write_pack = repacking.write_pack
+    write_pack = repack.write_pack
 
     def with_a_writer(*given):
         thread = threading.Thread(target=memory.store, args=["by a thread"])
@@ -152,7 +152,7 @@ def test_others_write_while_a_pack_is_built(memory, store_path, disk, monkeypatc
             other.store("by another connection")
         return write_pack(*given)
 
-    monkeypatch.setattr(repacking, "write_pack", with_a_writer)
+    monkeypatch.setattr(repack, "write_pack", with_a_writer)
     assert memory.gc().packed == 1
     assert disk.sql("SELECT id FROM loose ORDER BY id") == [(1,), (3,), (4,)]
     assert memory.fsck().problems == []
@@ -177,7 +177,7 @@ def test_leftovers_of_a_kill_go_but_a_notes_only_copy_never_does(memory, disk):
 
 def test_one_upkeep_at_a_time(memory, disk, monkeypatch):
     memory.store("first")
-    monkeypatch.setattr(tidying, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(cleanup, "BUSY_SECONDS", 0)
     with FileLock(f"{disk.db}.upkeep"), pytest.raises(UnavailableError, match="still at work"):
         memory.gc()
 
@@ -188,7 +188,7 @@ def test_gc_counts_the_log_and_packs_even_if_damage_stops_reorganizing(
     def damaged(engine):
         raise DamagedError
 
-    monkeypatch.setattr("fourdmem.memory.upkeep.collecting.reorganize", damaged)
+    monkeypatch.setattr("fourdmem.upkeep.gc.reorganize", damaged)
     assert memory.gc() == (0, 0, 0, 0, 0)
     put(["hello"])
     before = disk.db.stat().st_size + (disk.folder / "fourdmem.db-wal").stat().st_size

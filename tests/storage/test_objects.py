@@ -6,7 +6,7 @@ import pytest
 from fourdmem import Memory
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError, UnavailableError
 from fourdmem.storage import objects
-from fourdmem.storage.packs.repacking import pack_loose
+from fourdmem.storage.packs.repack import pack_loose
 
 HELLO = "8aec4e4876f854f688d0ebfc8f37598f38e5fd6903cccc850ca36591175aeb60"
 TWINS = ["note 5003", "note 135542"]

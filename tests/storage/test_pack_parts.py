@@ -9,7 +9,7 @@ import pytest
 
 from fourdmem.errors import DamagedError, UnavailableError
 from fourdmem.storage import objects
-from fourdmem.storage.packs import blocks, codecs, index, names, parity, repacking, writer
+from fourdmem.storage.packs import blocks, codecs, index, names, parity, repack, writer
 from fourdmem.storage.packs.blocks import Entry, Frame
 from fourdmem.storage.packs.names import PackName
 from fourdmem.storage.packs.reader import Pack, lost
@@ -167,7 +167,7 @@ def test_a_pack_that_meets_a_full_disk_changes_nothing(database, put, disk, monk
     put(["hello"])
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(UnavailableError, match=r"^cannot write .*pack: No space left on device$"):
-        repacking.pack_loose(database)
+        repack.pack_loose(database)
     assert list((disk.folder / "packs").iterdir()) == disk.sql("SELECT * FROM packs") == []
     with database.reading() as db:
         assert objects.get(db, 1).text == "hello"
@@ -197,17 +197,17 @@ def test_which_packs_are_written(packs, loose, expected):
         SimpleNamespace(name=PackName(first, last, 0, ""), index=SimpleNamespace(weight=weight))
         for first, last, weight in packs
     ]
-    runs = repacking.planned(lying, loose, lambda pack: True)
+    runs = repack.planned(lying, loose, lambda pack: True)
     assert [(run.first, run.last, len(run.packs), run.loose) for run in runs] == expected
 
 
 def test_a_pack_is_rewritten_without_its_first_or_last_note(database, put):
     put(["one", "two", "three"])
-    repacking.pack_loose(database)
+    repack.pack_loose(database)
     left = []
     with database.writing() as db:
         for id_ in (4, 1, 3, 2):
-            repacking.rewrite_without(db, id_)
+            repack.rewrite_without(db, id_)
             left.append([objects.get(db, each).text for each in objects.ids(db)])
     assert left == [["one", "two", "three"], ["two", "three"], ["two"], []]
 
@@ -224,24 +224,24 @@ def test_a_block_and_a_delta_are_worked_out_once(tmp_path, monkeypatch):
 
 def test_a_lost_note_is_written_on_by_its_tag(database, put, disk):
     put(["hello", "world"])
-    repacking.pack_loose(database)
+    repack.pack_loose(database)
     disk.packs()[0].write_bytes(b"")
     with database.writing() as db:
         db.shelf.clear()
-        repacking.rewrite_without(db, 2)
+        repack.rewrite_without(db, 2)
         assert (objects.ids(db), objects.oid_at(db, 1)) == ([1], "8aec4e48")
     assert lost(7, "ab") == (7, "ab000000", "blob", b"")
 
 
 def test_a_ruined_pack_takes_in_no_loose_note():
     ruined = SimpleNamespace(name=PackName(1, 5, 0, ""), index=SimpleNamespace(weight=9))
-    runs = repacking.planned([ruined], {5: 1, 6: 1}, lambda pack: False)
+    runs = repack.planned([ruined], {5: 1, 6: 1}, lambda pack: False)
     assert [(run.packs, run.loose) for run in runs] == [([], [6])]
 
 
 def test_packs_stay_open_until_one_is_replaced(database, put):
     put(["one", "two"])
-    repacking.pack_loose(database)
+    repack.pack_loose(database)
     with database.writing() as db:
         [pack] = db.shelf.packs()
         assert db.shelf.packs()[0] is pack

@@ -7,15 +7,15 @@ from contextlib import closing
 
 import pytest
 
+from fourdmem.engine import Engine
 from fourdmem.errors import DamagedError, UnavailableError
-from fourdmem.memory.engine import Engine
-from fourdmem.memory.palace.codes import rebuild_codes
-from fourdmem.memory.upkeep.checking import check
-from fourdmem.storage import events, objects, plans, tidying, ties
-from fourdmem.storage.packs.repacking import pack_loose
+from fourdmem.palace.codes import rebuild_codes
+from fourdmem.storage import cleanup, events, objects, plans, ties
+from fourdmem.storage.packs.repack import pack_loose
 from fourdmem.storage.repair import replica, salvage, tables
 from fourdmem.storage.repair.event_rows import read_history
 from fourdmem.storage.repair.pack_files import faults
+from fourdmem.upkeep.fsck import check
 
 LEFT = ("the database was left as it is, since rebuilding it would lose more", False)
 COUNTER = ("a counter was damaged", True)
@@ -492,15 +492,15 @@ def test_rows_are_compared_but_for_keys_that_only_count(database, disk, replayed
 def test_a_scrub_spares_a_stray_pack_until_its_notes_are_elsewhere(database, disk):
     [(last, name)] = disk.sql("DELETE FROM packs RETURNING *")
     with database.writing() as db:
-        tidying.owe_scrub(db)
+        cleanup.owe_scrub(db)
     with pytest.raises(DamagedError) as refused:
-        tidying.scrub_if_due(database)
+        cleanup.scrub_if_due(database)
     assert (
         str(refused.value) == "a forgotten note may still be in a stray pack: run `fourdmem fsck`"
     )
     disk.sql("INSERT INTO packs VALUES (?, ?)", last, name)
     pack_loose(database)
-    tidying.scrub_if_due(database)
+    cleanup.scrub_if_due(database)
     assert disk.ranges() == [(2, 5)]
 
 
@@ -549,6 +549,6 @@ def test_a_repaired_list_of_packs_is_named_once(disk, fsck):
 
 
 def test_fsck_takes_its_turn(database, fsck, monkeypatch):
-    monkeypatch.setattr(tidying, "BUSY_SECONDS", 0)
-    with tidying.upkeep_lock(database), pytest.raises(UnavailableError, match="still at work"):
+    monkeypatch.setattr(cleanup, "BUSY_SECONDS", 0)
+    with cleanup.upkeep_lock(database), pytest.raises(UnavailableError, match="still at work"):
         fsck()

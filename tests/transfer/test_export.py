@@ -8,9 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fourdmem import Memory
+from fourdmem import Memory, notes
 from fourdmem.errors import BadInputError
-from fourdmem.memory import evidence
 from fourdmem.memory.evidence import MathClaim
 from fourdmem.storage import objects
 
@@ -202,7 +201,7 @@ def test_the_format_is_one_value_a_line_or_one_list(cli, memory):
     oid = memory.goal("Łódź").plan.oid
     lines = cli("export").out.splitlines()
     assert lines[:2] == [
-        '{"fourdmem_export": 1}',
+        '{"fourdmem_export": 2}',
         f'{{"oid": "{oid}", "type": "goal", "text": "Łódź"}}',
     ]
     assert lines[3:] == ['{"end": 2, "damaged": []}']
@@ -213,7 +212,7 @@ def test_the_format_is_one_value_a_line_or_one_list(cli, memory):
 def test_damaged_objects_are_named_and_the_rest_can_be_imported(cli, memory, other, store_path):
     lost = memory.store("lost").oid
     kept = memory.store("a half", claim=MathClaim("1/2", "0.5"))
-    proof = evidence.oid_of(kept.evidence)
+    proof = notes.evidence_oid(kept.evidence)
     with closing(sqlite3.connect(store_path / "fourdmem.db")) as db, db:
         for oid in (lost, proof):
             db.execute("UPDATE loose SET data = x'00' WHERE oid = ?", (bytes.fromhex(oid),))
@@ -258,7 +257,7 @@ def test_a_store_may_import_its_own_export(memory):
     [
         (lambda lines: lines.pop(), "line 5: the export is cut short"),
         (lambda lines: lines.pop(2), "line 5: the export is cut short"),
-        (lambda lines: lines[0].update(fourdmem_export=2), "the export has format 2"),
+        (lambda lines: lines[0].update(fourdmem_export=3), "the export has format 3"),
         (
             lambda lines: lines[2].update(text="y"),
             "line 3: the text was changed: it does not match its oid$",
@@ -284,7 +283,7 @@ def test_a_spoiled_export_imports_nothing(memory, other, spoil, cause):
     spoil(lines)
     with pytest.raises(BadInputError, match=cause):
         memory.import_file(as_file(lines))
-    assert list(memory.export()) == [{"fourdmem_export": 1}, {"end": 0, "damaged": []}]
+    assert list(memory.export()) == [{"fourdmem_export": 2}, {"end": 0, "damaged": []}]
 
 
 JSON = st.recursive(

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tqdm import tqdm
 
 from fourdmem.errors import BadInputError
-from fourdmem.memory.transfer import importer
-from fourdmem.memory.transfer.paragraphs import paragraphs
+from fourdmem.transfer import importer
+from fourdmem.transfer.paragraphs import paragraphs
 
 
 def lines(*values):

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from fourdmem.api import DEFAULT_AGENT, Memory
 from fourdmem.memory.goals import spelled
-from fourdmem.memory.keeping import Draft, keep
-from fourdmem.memory.times import to_ticks
+from fourdmem.memory.store import Draft, keep
 from fourdmem.storage.schema import SCHEMA, TICKS_PER_SECOND
+from fourdmem.times import to_ticks
 from fourdmem_evals.bench.filler import GOAL, filler
 from fourdmem_evals.bench.measure import Setup, SkippedError
 from fourdmem_evals.choosing import shipped

@@ -14,10 +14,9 @@ import numpy as np
 
 from fourdmem.api import DEFAULT_AGENT
 from fourdmem.lattice import X_SIZE, Y_SIZE, Z_SIZE
-from fourdmem.memory.keeping import keep
-from fourdmem.memory.notes import DOUBTFUL
-from fourdmem.storage import objects, ties
-from fourdmem.storage.ties import Tie
+from fourdmem.memory.store import keep
+from fourdmem.storage import objects, plans, ties
+from fourdmem.storage.ties import DOUBTFUL, Tie
 from fourdmem_evals.bench.footprint import peak_megabytes
 from fourdmem_evals.bench.haystack import Haystack, haystack, name_of, opened
 from fourdmem_evals.bench.measure import FOURDMEM, Row, Setup, command_seconds, seconds
@@ -53,7 +52,9 @@ def run(setup: Setup) -> Iterator[Row]:
 def _fill(hay: Haystack, size: int, store: Path) -> None:
     dice, drafts = np.random.default_rng(0), islice(hay.drafts(), size)
     with opened(store) as memory:
-        engine, plan = memory.engine, memory.goal(hay.goal).plan
+        engine = memory.engine
+        with engine.database.writing() as db:
+            plan = plans.open_plan(db, hay.goal, engine.now(), memory.agent.name)
         keep(engine, list(islice(drafts, len(hay.buried))))
         model = engine.model()
         assert model is not None

@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from fourdmem import Memory
-from fourdmem.memory.keeping import Draft, keep
+from fourdmem.memory.store import Draft, keep
 from fourdmem.storage import objects
 from fourdmem_evals.bench.measure import Row, Setup, SkippedError, seconds
 

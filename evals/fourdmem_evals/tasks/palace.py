@@ -64,7 +64,7 @@ def _place(items: list[Item]) -> list[Placed]:
     placed = []
     with scratch_memory() as memory:
         for item in items:
-            memory.seat.goal = item.goal
+            memory.agent.goal = item.goal
             note = memory.store(item.text)
             placed.append(Placed(item.episode, note.oid, note.cell.room))
     return placed

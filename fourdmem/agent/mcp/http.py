@@ -10,7 +10,7 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 
 from fourdmem.errors import UnavailableError
-from fourdmem.memory.text import MAX_NOTE_BYTES
+from fourdmem.text import MAX_NOTE_BYTES
 
 HOST = "127.0.0.1"
 

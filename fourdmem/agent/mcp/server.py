@@ -14,8 +14,8 @@ from pydantic import ConfigDict, ValidationError, validate_call
 from fourdmem import __version__
 from fourdmem.agent.mcp.catalogue import INSTRUCTIONS, NAMES, parameters_of, tool_list
 from fourdmem.agent.mcp.tools import Policy, Tools
+from fourdmem.api import Memory
 from fourdmem.errors import BadInputError, FourdmemError
-from fourdmem.memory.memory import Memory
 from fourdmem.verbs.reply import Reply
 
 Context = ServerRequestContext[Any]
@@ -27,7 +27,7 @@ class _Connection:
     def __init__(self, memory: Memory, policy: Policy) -> None:
         self.tools = Tools(memory, policy)
         self.turn = anyio.Lock()
-        memory.seat.settle()
+        memory.agent.settle()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> Reply:
         """Calls on the memory keep their order, so a note sent right after a goal is judged by it.
@@ -46,8 +46,8 @@ def build_server(memory: Memory, policy: Policy) -> Server[Any]:
 
     def connection_of(context: Context) -> _Connection:
         if context.request is None:
-            return connection(memory.seat.agent, None)
-        agent = context.request.query_params.get("agent", memory.seat.agent)
+            return connection(memory.agent.name, None)
+        agent = context.request.query_params.get("agent", memory.agent.name)
         return connection(agent, context.request.headers.get("mcp-session-id"))
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:

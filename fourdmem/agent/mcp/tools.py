@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import ClassVar, Literal, NamedTuple
 
 from fourdmem.agent.program import own_command
+from fourdmem.api import Memory
 from fourdmem.errors import BadInputError, UnavailableError
 from fourdmem.memory.evidence import claim_of
-from fourdmem.memory.memory import DEFAULT_BUDGET, Memory
-from fourdmem.memory.notes import Kind
+from fourdmem.results import Kind
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.verbs import facts, goals, notes, palace, paths, principles, recall, upkeep
 from fourdmem.verbs.reply import Reply
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from fourdmem.api import Memory
 from fourdmem.cli.opening import on_memory
 from fourdmem.cli.parser import Parser, Run
 from fourdmem.errors import BadInputError
-from fourdmem.memory.memory import Memory
-from fourdmem.memory.palace.atlas import atlas
-from fourdmem.memory.palace.rooms import counted
+from fourdmem.palace.atlas import atlas
+from fourdmem.palace.rooms import counted
 from fourdmem.verbs.files import write_private
 from fourdmem.verbs.reply import Reply
 
@@ -28,7 +28,7 @@ def view(parser: Parser) -> Run:
 def write_view(memory: Memory, file: Path) -> Reply:
     if file.suffix.lower() not in (".html", ".htm"):
         raise BadInputError(f"the page's name must end in .html, which {file} does not")
-    palace = atlas(memory.seat)
+    palace = atlas(memory.agent)
     write_private(file, render(palace))
     rooms, notes = len(palace["rooms"]), sum(len(room["notes"]) for room in palace["rooms"])
     text = f"wrote {file}: {counted(notes, 'note')} in {counted(rooms, 'room')}"

@@ -10,13 +10,13 @@ from typing import NamedTuple, TypeVar
 
 from fourdmem.errors import UnavailableError
 from fourdmem.storage import events, objects, ties
+from fourdmem.storage.cleanup import KEPT_NAME
 from fourdmem.storage.database import Connection, Database, add_to_counter
 from fourdmem.storage.events import Event
 from fourdmem.storage.repair.event_rows import History, read_history
 from fourdmem.storage.repair.object_rows import copy_loose, copy_pack_list
 from fourdmem.storage.repair.problem import Problem
 from fourdmem.storage.repair.salvage import readable, rows
-from fourdmem.storage.tidying import KEPT_NAME
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
-from fourdmem.memory.memory import DEFAULT_BUDGET
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem_evals.datasets import DataSet
 from fourdmem_evals.results import US, Curve, Measured, Plot
 from fourdmem_evals.stats import mean, share

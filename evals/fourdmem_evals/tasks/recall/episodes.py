@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fourdmem.api import Memory
 from fourdmem.errors import BadInputError
-from fourdmem.memory.times import read_moment
+from fourdmem.times import read_moment
 from fourdmem_evals.datasets import DataSet, Record
 from fourdmem_evals.scratch import scratch_memory
 

@@ -1,0 +1,115 @@
+"""The palace: where notes lie, and how an agent walks among them.
+
+Moves need no tokenizer and looking needs no numpy, so each method imports what it needs.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from fourdmem import lattice
+from fourdmem.engine import Agent
+from fourdmem.palace import landmarks, moves, rooms, routes
+from fourdmem.palace.moves import Arrival
+from fourdmem.palace.rooms import Survey
+from fourdmem.storage import objects, paths, places, principles
+from fourdmem.storage.paths import Path
+from fourdmem.storage.places import Landmark, Room
+from fourdmem.storage.principles import Principle, standing
+from fourdmem.text import DEFAULT_BUDGET, checked_bytes
+
+if TYPE_CHECKING:
+    from fourdmem.palace.flats import Flat
+    from fourdmem.palace.strays import Move
+    from fourdmem.results import Slice
+
+
+class Palace:
+    """The palace as one agent walks it. A place is a landmark, `x,y,z[,w]` or a note's oid."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._engine = agent.engine
+
+    @property
+    def cell(self) -> lattice.Cell:
+        """Where the agent stands."""
+        return self._agent.position.cell
+
+    def go(self, place: str) -> Arrival:
+        return moves.go(self._agent, place)
+
+    def step(self, direction: str) -> Survey:
+        return moves.step(self._agent, direction)
+
+    def ascend(self) -> Survey:
+        return moves.move(self._agent, lattice.ascend)
+
+    def descend(self) -> Survey:
+        return moves.move(self._agent, lattice.descend)
+
+    def room_of(self, place: str) -> Room:
+        with self._engine.database.reading() as db:
+            return landmarks.locate(db, self._agent, place).cell.room
+
+    def mark(self, name: str) -> tuple[Landmark, Room | None]:
+        """Name this room. Also gives the room that had the name before, if it was another."""
+        return landmarks.mark(self._agent, name)
+
+    def landmarks(self) -> list[Landmark]:
+        with self._engine.database.reading() as db:
+            return places.landmarks(db)
+
+    def floor(self) -> dict[Room, int]:
+        with self._engine.database.reading() as db:
+            return rooms.floor(db, self._agent)
+
+    def look(self) -> tuple[Survey, "Slice"]:
+        from fourdmem.palace.sight import look
+
+        return look(self._agent)
+
+    def slice(
+        self,
+        w: int | None = None,
+        *,
+        epoch: str | None = None,
+        principle: str | None = None,
+        echo: int = 0,
+        budget: int = DEFAULT_BUDGET,
+    ) -> "Flat":
+        """The current plan's notes at one valence, by default the agent's."""
+        from fourdmem.palace.flats import Cut, flat
+
+        cut = Cut(self.cell.w if w is None else w, epoch, principle, echo)
+        return flat(self._agent, cut, budget)
+
+    def save_path(self, name: str, stops: Sequence[str] = ()) -> Path:
+        """Through these places or, with none, the rooms walked since the last path was saved."""
+        return routes.save(self._agent, name, [self.room_of(stop) for stop in stops])
+
+    def paths(self) -> list[Path]:
+        with self._engine.database.reading() as db:
+            return paths.every(db)
+
+    def follow(self, name: str, *, budget: int = DEFAULT_BUDGET) -> tuple[Path, "Slice"]:
+        return routes.follow(self._agent, name, budget)
+
+    def assert_principle(self, text: str) -> Principle:
+        checked_bytes(text, "the principle", principles.MAX_PRINCIPLE_BYTES)
+        with self._engine.database.writing() as db:
+            return principles.assert_principle(db, text, self._engine.now())
+
+    def retract_principle(self, oid: str) -> Principle:
+        with self._engine.database.reading() as db:
+            stored = objects.get(db, objects.resolve(db, oid, principles.PRINCIPLE))
+        with self._engine.database.writing() as db:
+            return principles.retract(db, stored, self._engine.now())
+
+    def principles(self) -> list[Principle]:
+        with self._engine.database.reading() as db:
+            return standing(db)
+
+    def reorganize(self) -> list["Move"]:
+        from fourdmem.palace.strays import reorganize
+
+        return reorganize(self._engine)

@@ -1,0 +1,83 @@
+"""Showing the notes of one room, or of several in turn, within a budget."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from fourdmem.engine import Agent
+from fourdmem.lattice import Cell
+from fourdmem.notes import note_of
+from fourdmem.palace.rooms import IN_ROOM, Survey, counted, hidden_in, plan_id, survey
+from fourdmem.render.lines import note_line, plain_line, quoted
+from fourdmem.render.page import Page
+from fourdmem.results import Slice
+from fourdmem.storage import ties
+from fourdmem.storage.database import Connection
+from fourdmem.storage.paths import Path
+from fourdmem.storage.ties import Tie
+
+LOOK_BUDGET = 256
+_MISFITS = 8
+"""After so many notes that did not fit, a page is taken to be full."""
+
+
+class Stop(NamedTuple):
+    heading: str
+    ties: list[Tie]
+
+
+def look(agent: Agent) -> tuple[Survey, Slice]:
+    with agent.engine.database.reading() as db:
+        room = survey(db, agent, agent.position.cell)
+        page = Page(LOOK_BUDGET, room.in_sight, remarks=hidden_in([room]))
+        page.add(plain_line(quoted(room.summary)))
+        tour(db, page, [Stop("", _in_sight(db, agent, room.cell, page.budget))])
+    return room, page.finish()
+
+
+def along(db: Connection, agent: Agent, path: Path, budget: int) -> Slice:
+    w = agent.position.cell.w
+    rooms = [survey(db, agent, Cell(*room, w)) for room in dict.fromkeys(path.rooms)]
+    page = Page(budget, sum(room.in_sight for room in rooms), remarks=hidden_in(rooms))
+    stops = counted(len(path.rooms), "stop")
+    page.add(plain_line(f"path {quoted(path.name)}: {stops} at w={w:+}, echo {path.echo_count}"))
+    tour(db, page, [Stop(f"at {r.name}", _in_sight(db, agent, r.cell, budget)) for r in rooms])
+    return page.finish()
+
+
+def tour(db: Connection, page: Page, stops: Sequence[Stop]) -> None:
+    """Add notes under their stops' headings. Every stop gets a turn before any gets another."""
+    share = page.room // 2 if sum(len(stop.ties) for stop in stops) > 1 else page.room * 3 // 4
+    turns = zip_longest(*([(at, tie) for tie in stop.ties] for at, stop in enumerate(stops)))
+    stop_of: dict[int, int] = {}
+    headed = set()
+    misfits = 0
+    for at, tie in (entry for turn in turns for entry in turn if entry):
+        tag = f"{'bad ' * (tie.w < 0)}w={tie.w:+}"
+        lines = []
+        with page.skipping_damage():
+            lines.append(note_line(note_of(db, tie), share, tag=tag))
+        if not lines:
+            continue
+        if stops[at].heading and at not in headed:
+            lines.insert(0, plain_line(quoted(stops[at].heading)))
+        if sum(line.tokens for line in lines) <= page.room:
+            headed.add(at)
+            for line in lines:
+                page.add(line)
+                stop_of[id(line)] = at
+        elif (misfits := misfits + 1) == _MISFITS:
+            break
+    page.sort(lambda line: stop_of.get(id(line), -1))
+
+
+def _in_sight(db: Connection, agent: Agent, cell: Cell, most: int) -> list[Tie]:
+    """The newest first, but junk leads: whoever sees it went down for it."""
+    return ties.select(
+        db,
+        f"{IN_ROOM} AND plan = ? AND w >= ? ORDER BY w > 0, time DESC, id DESC LIMIT ?",
+        *cell.room,
+        plan_id(db, agent),
+        cell.w,
+        min(most, 2**31),
+    )

@@ -1,0 +1,1 @@
+"""Showing what users wrote: masked, unforgeable and within a budget."""

@@ -1,0 +1,168 @@
+"""Merging an export into a store, by recording the events that the store has not seen."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Callable
+
+from fourdmem.errors import BadInputError, NotFoundError
+from fourdmem.memory.evidence import claim_in
+from fourdmem.notes import EVIDENCE, parse_evidence
+from fourdmem.storage import events, objects, plans, ties
+from fourdmem.storage.database import Connection
+from fourdmem.storage.events import Event
+from fourdmem.storage.objects import Object
+from fourdmem.storage.schema import FORMAT
+from fourdmem.storage.ties import CERTAIN, Standing, Tie
+from fourdmem.text import MAX_NOTE_BYTES, checked_bytes
+from fourdmem.times import read_moment, to_moment, to_ticks
+from fourdmem.transfer.bearings import Bearings
+from fourdmem.transfer.export import END, HEADER
+from fourdmem.transfer.records import Record, blamed_on
+
+# Evidence holds a claim of up to the note limit, escaped as JSON, and its verdict.
+_MAX_OBJECT_BYTES = 8 * MAX_NOTE_BYTES
+_MALFORMED = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    AssertionError,
+    sqlite3.IntegrityError,
+    sqlite3.ProgrammingError,
+)
+
+
+def body_of(records: list[Record]) -> list[Record]:
+    """The objects and events of an export that is whole and of a format that we read."""
+    version = records[0].fields[HEADER]
+    if version not in range(1, FORMAT + 1):
+        raise BadInputError(f"the export has format {version}; this fourdmem reads 1 to {FORMAT}")
+    if records[-1].fields.get(END) != len(records) - 2:
+        raise BadInputError(f"{records[-1].place}: the export is cut short, or lines are missing")
+    return records[1:-1]
+
+
+class Merge:
+    """Lives inside one transaction, so that a bad line leaves nothing behind."""
+
+    def __init__(self, db: Connection, now: int, index_note: Callable[[Object], None]) -> None:
+        self._db = db
+        self._now = now
+        self._index_note = index_note
+        self._objects: dict[str, tuple[int, str]] = {}
+        self._seen = Counter(_identity(_unchecked(event)) for event in events.select(db))
+        self._ours: dict[tuple[int, int], tuple[Tie, int] | None] = {}
+        self._bearings = Bearings(db)
+        self.new_events = 0
+
+    @property
+    def new_notes(self) -> int:
+        return sum(ours is None for ours in self._ours.values())
+
+    def add(self, record: Record) -> None:
+        with blamed_on(record.place):
+            try:
+                self._add_event(record) if "event" in record.fields else self._add_object(record)
+            except NotFoundError as error:
+                raise BadInputError(str(error)) from None
+            except BadInputError:
+                raise
+            except _MALFORMED as error:
+                raise BadInputError(f"not a line of an export ({error!r})") from None
+
+    def finish(self) -> None:
+        """What this store knew better stands."""
+        for key, ours in self._ours.items():
+            if ours is not None:
+                theirs = self._current(*key)
+                assert theirs is not None
+                best = _better(*ours, *theirs)
+                if best != theirs[0]:
+                    ties.save(self._db, best, theirs[1])
+        self._bearings.restore(self._now)
+
+    def _add_object(self, record: Record) -> None:
+        type_, oid = record.fields["type"], record.fields["oid"]
+        limit = _MAX_OBJECT_BYTES if type_ == EVIDENCE else MAX_NOTE_BYTES
+        data = checked_bytes(record.fields["text"], "the text", limit)
+        if objects.oid_of(type_, data) != oid:
+            raise BadInputError("the text was changed: it does not match its oid")
+        if type_ == EVIDENCE:
+            claim_in(parse_evidence(data))
+        stored = objects.put(self._db, type_, data)
+        self._objects[oid] = stored.id, type_
+        if type_ == objects.NOTE:
+            self._index_note(stored)
+
+    def _add_event(self, record: Record) -> None:
+        fields = record.fields
+        is_tie = fields["event"] == "tie"
+        if not isinstance(fields["data"], dict):
+            raise BadInputError('"data" is not an object')
+        event = _unchecked(
+            Event(
+                to_ticks(read_moment(fields["time"])),
+                fields["event"],
+                self._id_of(fields["plan"], plans.GOAL),
+                self._id_of(fields["object"], objects.NOTE if is_tie else None),
+                fields["data"],
+            )
+        )
+        identity = _identity(event)
+        if self._seen[identity]:
+            self._seen[identity] -= 1
+            return
+        if is_tie:
+            tie = ties.tie_of(event)
+            self._id_of(tie.evidence, EVIDENCE)
+            plans.get(self._db, tie.plan)
+            to_moment(tie.time)
+            if (tie.plan, tie.object) not in self._ours:
+                self._ours[tie.plan, tie.object] = self._current(tie.plan, tie.object)
+        events.record(self._db, event)
+        self.new_events += 1
+
+    def _id_of(self, oid: str | None, type_: str | None) -> int | None:
+        if oid is None:
+            return None
+        id_, found_type = self._objects.get(oid, (None, None))
+        if id_ is None or type_ not in (None, found_type):
+            raise BadInputError(f"no {type_ or 'object'} {oid} stands earlier in the export")
+        return id_
+
+    def _current(self, plan: int, object_: int) -> tuple[Tie, int] | None:
+        """The tie, and when it last changed."""
+        tie = ties.get(self._db, plan, object_)
+        query = "SELECT last_event FROM ties WHERE object = ? AND plan = ?"
+        return tie and (tie, self._db.execute(query, (object_, plan)).fetchone()[0])
+
+
+def _better(ours: Tie, our_time: int, theirs: Tie, latest_time: int) -> Tie:
+    """The later change wins, but neither an explicit judgment nor a check run here is lost."""
+    best, other = (ours, theirs) if our_time == latest_time else (theirs, ours)
+    if ours.standing in (Standing.VERIFIED, Standing.FAILED):
+        w = best.w if best.overruled else ours.w
+        best = best._replace(w=w, standing=ours.standing, evidence=ours.evidence)
+    elif best.evidence is None:
+        best = best._replace(standing=other.standing, evidence=other.evidence)
+    if other.overruled and not best.overruled:
+        best = best._replace(w=other.w, overruled=True)
+    return best._replace(time=max(ours.time, theirs.time))
+
+
+def _unchecked(event: Event) -> Event:
+    """Anyone can write "proved" in a file, so an imported verdict counts for nothing."""
+    if event.verb != "tie":
+        return event
+    data = {name: value for name, value in event.data.items() if name != "standing"}
+    if data.get("evidence"):
+        data["standing"] = Standing.UNCHECKED
+    if data["w"] == CERTAIN and not data.get("overruled"):
+        data["w"] = CERTAIN - 1
+    return event._replace(data=data)
+
+
+def _identity(event: Event) -> tuple[object, ...]:
+    return (*event[:4], json.dumps(event.data, sort_keys=True, allow_nan=False))
