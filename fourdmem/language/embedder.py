@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from fourdmem.errors import UnavailableError
-from fourdmem.language.footprint import trim_heap
 from fourdmem.language.model_files import ModelFiles
+from fourdmem_harness.pool import cores
 
 Vectors = NDArray[np.float32]
 
@@ -51,18 +51,18 @@ class Embedder:
             ) from error
         self._inputs = [each.name for each in self._session.get_inputs()]
         self.fingerprint = _fingerprint(files.graph)
-        trim_heap()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector a text. A batch is spread over the cores."""
+        """One unit vector a text. A batch is spread over the cores that we may use."""
         if len(texts) < _WORTH_THREADS:
             return np.array([self.embed_one(text) for text in texts])
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return np.array(list(pool.map(self.embed_one, texts)))
 
     def embed_one(self, text: str) -> Vectors:
+        """The unit vector of a text, of which the first `MAX_PIECES` word pieces are read."""
         mean: Vectors = self.embed_pieces(text).mean(axis=0)
         return mean / np.float32(np.linalg.norm(mean))
 

@@ -32,10 +32,6 @@ def _load(name: str | None) -> None:
         _failed_at[name] = time.time()
         log.warning("no embedding model, so matching by words only: %s", error)
         return
-    from fourdmem.language.tokens import count_tokens
-
-    # The vocabulary briefly takes twice its size, which is best over before the model is in memory.
-    count_tokens("")
     from fourdmem.language.embedder import Embedder
 
     _loaded[name] = Embedder(files)

@@ -1,28 +1,43 @@
-"""Exact `cl100k_base` token counts, with no network."""
+"""Exact `cl100k_base` token counts: tiktoken, on a vocabulary that ships beside this file."""
 
-import sys
-from collections.abc import Callable
+from binascii import a2b_base64
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fourdmem.language.footprint import release_constants
+if TYPE_CHECKING:
+    from tiktoken import Encoding
 
-_count: Callable[[str], int] | None = None
+VOCABULARY = Path(__file__).with_name("cl100k_base.tiktoken")
+"""OpenAI's file, unchanged: a token in base64 and its rank on each line, in order of rank."""
+
+# The encoding's own pattern, but for `(?:\s{64}(?=\s))*`. That changes no match, and spares the
+# regex engine a stack frame for each space, of which a million would make it panic.
+_PIECES = (
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
+    r"|\s++$|\s*[\r\n]|(?:\s{64}(?=\s))*\s+(?!\S)|\s"
+)
 
 
 def count_tokens(text: str) -> int:
-    """The vocabulary loads on first use."""
-    global _count
-    _count = _count or _counter()
-    return _count(text)
+    """The tokens of any text, in which `<|endoftext|>` is text like the rest.
+
+    The first call loads the vocabulary, in about 0.1 s.
+    """
+    return len(_encoding().encode_ordinary(text))
 
 
-def _counter() -> Callable[[str], int]:
-    if sys.version_info >= (3, 14):
-        import toktok
+def fits(text: str, budget: int) -> bool:
+    """Whether the text takes at most `budget` tokens. A short one does not load the vocabulary."""
+    # A token is at least one byte.
+    return len(text.encode(errors="surrogatepass")) <= budget or count_tokens(text) <= budget
 
-        return lambda text: int(toktok.batch_count([text], "cl100k_base")[0])
-    from rs_bpe.bpe import openai
 
-    count: Callable[[str], int] = openai.cl100k_base().count
-    # It has copied its 15 MB table to the heap, and never reads the original again.
-    release_constants("rs_bpe")
-    return count
+@cache
+def _encoding() -> "Encoding":
+    from tiktoken import Encoding
+
+    # tiktoken's own reader is slower, and keeps a copy of the file in the shared temporary folder.
+    tokens = map(a2b_base64, VOCABULARY.read_bytes().split()[::2])
+    ranks = {token: rank for rank, token in enumerate(tokens)}
+    return Encoding("cl100k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})

@@ -150,6 +150,17 @@ def test_through_litellm_each_request_extends_the_last(cli, agent_runs, model_se
     assert "trajectory" in cli("import", ran.json["trajectory"]).out
 
 
+@pytest.mark.parametrize(("name", "priced"), [("openai/stand-in", False), ("openai/gpt-4o", True)])
+def test_a_run_is_charged_or_says_first_that_no_cost_limit_holds(
+    job, agent_runs, model_server, caplog, name, priced
+):
+    agent_runs("true", SUBMIT)
+    model = library.named_model(name, model_server.url, 60)
+    assert ("no cost limit holds" in caplog.text, model_server.requests) == (not priced, [])
+    outcome = run_agent(job._replace(limits=Limits(dollars=1e-9)), model)
+    assert outcome.status == ("LimitsExceeded" if priced else "Submitted")
+
+
 def test_without_yolo_each_command_needs_a_yes(run_script, tmp_path):
     commands = ["touch a # \x1b[2K\n# é", "touch b", "touch c", "touch d", "touch e"]
     ran = run_script(commands, "--model", "m", "--trajectory", "t", stdin=b"\nY\nno\n yes\n")
@@ -292,6 +303,7 @@ def test_only_a_keyless_openai_server_gets_a_stand_in_key(
 ):
     monkeypatch.setitem(sys.modules, "litellm", litellm := SimpleNamespace())
     monkeypatch.setattr(library, "get_model", lambda name, config: (name, config))
+    monkeypatch.setattr(library, "_has_price", lambda name: True)
     monkeypatch.setenv("OPENAI_API_KEY", key or "")
     if key is None:
         monkeypatch.delenv("OPENAI_API_KEY")

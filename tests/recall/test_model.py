@@ -1,18 +1,23 @@
 """Loading the embedding model, and what it makes of a text."""
 
-import ctypes
+import hashlib
 import os
+import subprocess
 import sys
-from pathlib import Path
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 
 from fourdmem.errors import UnavailableError
-from fourdmem.language import footprint, model, model_files
+from fourdmem.language import model, model_files
 from fourdmem.language.embedder import Embedder
 from fourdmem.language.model import load_model
 from fourdmem.language.model_files import DEFAULT_MODEL, NoModelError, find_model
+
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 
 
 def test_a_vector_has_unit_length_whatever_is_embedded_beside_it():
@@ -74,17 +79,89 @@ def test_a_model_is_loaded_once(monkeypatch):
     assert found == [DEFAULT_MODEL]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_the_pages_of_a_librarys_constants_are_handed_back():
-    def resident():
-        maps = Path("/proc/self/smaps").read_text().split("VmFlags")
-        ours = [each for each in maps if " r--p " in each and "/numpy.libs/" in each]
-        return sum(int(each.split("\nRss:")[1].split()[0]) for each in ours)
+def test_a_batch_takes_a_thread_for_each_core_that_we_may_use(monkeypatch):
+    embedder, threads = load_model(None), set()
 
-    for line in Path("/proc/self/maps").read_text().splitlines():
-        if " r--p " in line and "/numpy.libs/" in line:
-            ctypes.string_at(int(line.split("-")[0], 16), 1)
-    before = resident()
-    footprint.release_constants("numpy.libs")
-    assert resident() < before
-    assert np.ones((2, 2)).dot(np.ones(2)).tolist() == [2, 2]
+    def embed_one(text):
+        threads.add(threading.get_ident())
+        time.sleep(0.01)
+
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {5}, raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(embedder, "embed_one", embed_one)
+    embedder.embed(["text"] * 8)
+    assert len(threads) == 1
+
+
+@pytest.fixture
+def snapshot(tmp_path, monkeypatch):
+    """Adds a snapshot to an empty cache, with the real files unless others are given."""
+    real = find_model(DEFAULT_MODEL)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(model_files, "_download", lambda name: "downloaded")
+
+    def add(revision, name=DEFAULT_MODEL, file="model_quantized.onnx", **other):
+        folder = tmp_path / f"models--{name.replace('/', '--')}" / "snapshots" / revision
+        (folder / "onnx").mkdir(parents=True)
+        files = real._make([folder / "onnx" / file, folder / "tokenizer.json"])
+        for part, path in files._asdict().items():
+            if part in other:
+                path.write_text(other[part])
+            else:
+                path.symlink_to(getattr(real, part))
+        return files
+
+    return add
+
+
+def test_only_the_pinned_files_are_the_default_model(snapshot):
+    snapshot("0" * 40, graph="other weights")
+    snapshot("1" * 40, tokenizer="{}")
+    snapshot("2" * 40, file="model.onnx")
+    assert find_model(DEFAULT_MODEL) == "downloaded"
+    same_files = snapshot("3" * 40)
+    assert find_model(DEFAULT_MODEL) == same_files
+    pinned = snapshot(REVISION)
+    assert find_model(DEFAULT_MODEL) == pinned
+
+
+def test_another_model_is_taken_at_its_main_branch(snapshot):
+    older, main = snapshot("a", "some/model"), snapshot("b", "some/model")
+    assert find_model("some/model") == older
+    refs = main.tokenizer.parents[2] / "refs"
+    refs.mkdir()
+    (refs / "main").write_text("b")
+    assert find_model("some/model") == main
+
+
+def test_the_download_asks_for_the_pinned_revision_and_draws_nothing(tmp_path):
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.update([self.path] * (DEFAULT_MODEL in self.path))
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", REVISION)
+            self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+            self.send_header("Content-Length", "4")
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(b"file")
+
+    asked = set()
+    program = f"""
+from fourdmem.language.model_files import find_model
+from huggingface_hub.utils import are_progress_bars_disabled
+print(find_model("{DEFAULT_MODEL}").graph.read_text(), are_progress_bars_disabled())
+"""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
+        # The hub draws only on a terminal, or with this variable.
+        env["TQDM_POSITION"] = "-1"
+        ran = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True)
+        hub.shutdown()
+    assert ran.stderr.decode() == f"downloading the embedding model {DEFAULT_MODEL}, once\n"
+    assert ran.stdout.split() == [b"file", b"False"]
+    files = ("onnx/model_quantized.onnx", "tokenizer.json")
+    assert asked == {f"/{DEFAULT_MODEL}/resolve/{REVISION}/{file}" for file in files}

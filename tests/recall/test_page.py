@@ -1,41 +1,14 @@
 """The budget: counting tokens, and packing lines into so many."""
 
-import sys
-from types import SimpleNamespace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fourdmem.errors import BadInputError, DamagedError
-from fourdmem.language import tokens
 from fourdmem.language.tokens import count_tokens
 from fourdmem.render.lines import Line, plain_line
 from fourdmem.render.page import Page
 from fourdmem.results import Slice
-
-
-def test_the_vocabulary_loads_once_and_gives_back_its_first_copy(monkeypatch):
-    released = []
-    monkeypatch.setattr(tokens, "_count", None)
-    monkeypatch.setattr(tokens, "release_constants", released.append)
-    assert [count_tokens(text) for text in ("", "hello world", "<|endoftext|>")] == [0, 2, 7]
-    assert released == ["rs_bpe"] * (sys.version_info < (3, 14))
-
-
-@pytest.mark.parametrize(("version", "count"), [((3, 13, 9), 2), ((3, 14), 11)])
-def test_python_3_14_counts_with_the_library_that_has_wheels_for_it(monkeypatch, version, count):
-    pytest.importorskip("rs_bpe")
-
-    def batch_count(texts, encoding):
-        assert encoding == "cl100k_base"
-        return [len(text) for text in texts]
-
-    monkeypatch.setitem(sys.modules, "toktok", SimpleNamespace(batch_count=batch_count))
-    monkeypatch.setattr(tokens, "sys", SimpleNamespace(version_info=version))
-    monkeypatch.setattr(tokens, "release_constants", lambda _: None)
-    monkeypatch.setattr(tokens, "_count", None)
-    assert count_tokens("hello world") == count
 
 
 def test_a_page_counts_what_it_left_out(note):

@@ -1,5 +1,6 @@
 """The parts of mini-swe-agent that we use, imported with its and litellm's side effects off."""
 
+import logging
 import os
 
 os.environ.update(
@@ -21,7 +22,10 @@ __all__ = ["DefaultAgent", "LocalEnvironment", "Model", "named_model", "scripted
 
 
 def named_model(name: str, api_base: str | None, seconds: int) -> Model:
-    """Any model that litellm knows. Keys come from the environment, never from an argument."""
+    """Any model that litellm knows. Keys come from the environment, never from an argument.
+
+    One with no known price is charged nothing, which a warning says.
+    """
     import litellm
 
     litellm.suppress_debug_info = True
@@ -33,8 +37,27 @@ def named_model(name: str, api_base: str | None, seconds: int) -> Model:
         config["model_kwargs"]["api_base"] = api_base
         if "OPENAI_API_KEY" not in os.environ and name.startswith("openai/"):
             config["model_kwargs"]["api_key"] = "none"  # the client insists on one
-    # A model with no known price still has the step and time limits.
-    return get_model(name, config | {"cost_tracking": "ignore_errors"})
+    model = get_model(name, config | {"cost_tracking": "ignore_errors"})
+    # Asked last, since making the model registers the user's own prices.
+    if not _has_price(name):
+        logging.getLogger(__name__).warning(
+            "no price is known for %s, so no cost limit holds: only the step and time limits do",
+            name,
+        )
+    return model
+
+
+def _has_price(name: str) -> bool:
+    """Whether a reply would be charged for, by the call that mini-swe-agent makes for each."""
+    from litellm.cost_calculator import completion_cost
+    from litellm.types.utils import ModelResponse, Usage
+
+    usage = Usage(prompt_tokens=1000, completion_tokens=1000, total_tokens=2000)
+    try:
+        return completion_cost(ModelResponse(model=name, usage=usage), model=name) > 0
+    # For an unknown model litellm raises a bare Exception.
+    except Exception:
+        return False
 
 
 def scripted_model(commands: list[str], dollars_a_step: float = 0.0) -> Model:
