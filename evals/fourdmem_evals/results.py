@@ -1,12 +1,12 @@
 """What a task reports: scores for us and for the baselines, and curves to plot."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from fourdmem_harness.report import Better
 
 US = "fourdmem"
 """The system whose scores have floors. Any other name is a baseline."""
-
-Better = Literal["higher", "lower"] | None
 
 
 class Score(NamedTuple):

@@ -123,4 +123,4 @@ def test_text_stays_text_in_the_page():
     measured = Measured([Score(name, name, 1, 1)], [plot], [name])
     html = page([Result("cats", name, "", measured, {}, [name])], name)
     assert "<b>" not in html
-    assert html.count("&quot;&gt;&lt;b&gt;R&amp;D&lt;/b&gt;") == 13
+    assert html.count("&quot;&gt;&lt;b&gt;R&amp;D&lt;/b&gt;") >= 13

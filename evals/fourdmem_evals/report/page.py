@@ -1,59 +1,74 @@
-"""The results as one web page, which loads nothing and runs no script."""
+"""The results as one web page."""
 
-from collections.abc import Iterator, Sequence
-from html import escape
+from collections.abc import Iterator, Mapping, Sequence
 
 from fourdmem import __version__
-from fourdmem_evals.report.svg import svg
-from fourdmem_evals.report.table import HEADER, Row, rows, title, verdicts
+from fourdmem_evals.report.finding import contests, finding
+from fourdmem_evals.report.measures import meaning
+from fourdmem_evals.report.svg import method_of, svg
+from fourdmem_evals.report.table import HEADER, by_metric, row_of, title, verdicts
 from fourdmem_evals.results import US, Result
+from fourdmem_harness import report
+from fourdmem_harness.report import Figure, Html, join, tag
 
-_HEAD = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>fourdmem evals</title>
-<style>
-:root { color-scheme: light dark; }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem; }
-section { overflow-x: auto; margin-top: 2rem; }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
-th, td { padding: .1rem .6rem; text-align: right; }
-th:nth-child(-n+2), td:nth-child(-n+2) { text-align: left; }
-.first { border-top: 1px solid #8886; }
-.us { font-weight: 600; }
-.failed { color: light-dark(#b00020, #ff8a80); font-weight: 600; }
-svg { width: 100%; min-width: 34rem; margin-top: 1rem; font-size: 12px; fill: currentColor; }
-.grid { stroke: #8884; }
-.curve { fill: none; stroke-width: 2; stroke-linejoin: round; }
-</style>"""
+_OPEN_REMARKS = 3
+_HOW_TO_READ = (
+    "A baseline is another method, run on the same data. Bold marks the best figure of a measure,"
+    " and the line on a bar is its 95% interval: where two overlap widely, the order may be chance."
+    f" A floor is the best that {US} has scored on that data set; a run that falls below it fails."
+)
 
 
-def page(results: Sequence[Result], model: str | None) -> str:
-    about = f"fourdmem {__version__}" + (f", asking the model {model}" if model else "")
-    lines = [_HEAD, "<h1>fourdmem evals</h1>", f"<p>{escape(about)}</p>", "<ul>"]
-    for number, result in enumerate(results):
-        mark = ' class="failed"' if result.failures or result.not_run else ""
-        link = f'<a href="#result-{number}">{escape(title(result))}</a>'
-        lines.append(f"<li>{link}: <span{mark}>{escape('; '.join(verdicts(result)))}</span></li>")
-    lines.append("</ul>")
-    for number, result in enumerate(results):
-        if not result.not_run:
-            lines += [f'<section id="result-{number}">', *_section(result), "</section>"]
-    return "\n".join([*lines, "</html>\n"])
+def page(results: Sequence[Result], model: str | None) -> Html:
+    """The finding, a row for each data set with its wins and losses, and then every figure."""
+    about = f"{US} {__version__}" + (f", asking the model {model}" if model else "")
+    colours = report.palette([[US], *([US, *_methods(result)] for result in results)])
+    overview = (_overview(result, f"#result-{n}") for n, result in enumerate(results))
+    sections = (
+        report.section(title(result), *_parts(result, colours), id_=f"result-{n}")
+        for n, result in enumerate(results)
+        if not result.not_run
+    )
+    return report.page(
+        f"{US} evals",
+        finding(results),
+        report.table(("task and data", "ahead on", "behind on", "floors"), overview, "words"),
+        report.note(f"{_HOW_TO_READ} Made by {about}."),
+        *sections,
+    )
 
 
-def _section(result: Result) -> Iterator[str]:
-    yield f"<h2>{escape(title(result))}</h2>"
-    yield f"<table><tr>{_cells('th', HEADER)}</tr>"
-    for row in rows(result):
-        classes = ["first"] * bool(row.metric) + ["us"] * (row.system == US)
-        yield f'<tr class="{" ".join(classes)}">{_cells("td", row)}</tr>'
-    yield "</table>"
-    yield from (f"<p>{escape(remark)}</p>" for remark in result.measured.remarks)
-    yield from map(svg, result.measured.plots)
+def _methods(result: Result) -> list[str]:
+    systems = [score.system for score in result.measured.scores]
+    curves = (curve for plot in result.measured.plots for curve in plot.curves)
+    return systems + [method_of(curve, systems) for curve in curves]
 
 
-def _cells(tag: str, row: Row) -> str:
-    return "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
+def _overview(result: Result, link: str) -> list[Html]:
+    found = list(contests(result))
+    sides = (
+        join(tag("div", contest) for contest in found if contest.outcome == outcome)
+        for outcome in ("ahead", "behind")
+    )
+    floors = "; ".join(verdicts(result))
+    return [
+        tag("span", title(result)) if result.not_run else tag("a", title(result), href=link),
+        *sides,
+        report.failure(floors) if result.failures or result.not_run else tag("span", floors),
+    ]
+
+
+def _parts(result: Result, colours: Mapping[str, str]) -> Iterator[Html]:
+    for scores in by_metric(result):
+        figures = []
+        for score in scores:
+            row = row_of(score, result)
+            figures.append(Figure(score.system, score.value, row.value, score.interval, row[3:]))
+        metric, better = scores[0].metric, scores[0].better
+        yield report.measure(metric, meaning(metric), better, figures, colours, HEADER[3:])
+    for plot in result.measured.plots:
+        yield tag("div", svg(plot, colours), class_="wide")
+    remarks = [tag("p", remark) for remark in result.measured.remarks]
+    if len(remarks) > _OPEN_REMARKS:
+        remarks = [report.folded(f"{len(remarks)} remarks", *remarks)]
+    yield from remarks

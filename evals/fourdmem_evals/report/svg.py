@@ -1,15 +1,14 @@
 """A plot as inline SVG."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from html import escape
 
 from fourdmem_evals.results import Curve, Plot
+from fourdmem_harness.report import Html
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 64, 484, 36, 316
 _WIDTH, _HEIGHT = 760, 364
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
 
 
 class Axis:
@@ -43,10 +42,16 @@ def _round_ticks(values: Sequence[float]) -> list[float]:
     return [round(count * step, 10) for count in range(first, last + 1)]
 
 
-def svg(plot: Plot) -> str:
+def method_of(curve: Curve, methods: Collection[str]) -> str:
+    """Whose colour a curve has: "fourdmem, as it is set" has that of "fourdmem"."""
+    return curve.system if curve.system in methods else curve.system.partition(",")[0]
+
+
+def svg(plot: Plot, colours: Mapping[str, str]) -> Html:
+    """The curves in their methods' colours, with a legend."""
     curves = [curve for curve in plot.curves if curve.points]
     if not curves:
-        return ""
+        return Html()
     xs, ys = zip(*(point for curve in curves for point in curve.points), strict=True)
     x_axis, y_axis = Axis(xs, (_LEFT, _RIGHT), plot.log_x), Axis(ys, (_BOTTOM, _TOP))
     height = max(_HEIGHT, _legend_y(len(curves)))
@@ -55,10 +60,10 @@ def svg(plot: Plot) -> str:
         _text(_LEFT, _TOP - 16, plot.title, 'font-weight="bold"'),
         *_frame(plot, x_axis, y_axis),
         # Backwards, so that the first curve lies on top.
-        *reversed([_curve(c, number, x_axis, y_axis) for number, c in enumerate(curves)]),
+        *reversed([_curve(c, n, colours, x_axis, y_axis) for n, c in enumerate(curves)]),
         "</svg>",
     ]
-    return "\n".join(parts)
+    return Html("\n".join(parts))
 
 
 def _frame(plot: Plot, x_axis: Axis, y_axis: Axis) -> Iterator[str]:
@@ -73,9 +78,10 @@ def _frame(plot: Plot, x_axis: Axis, y_axis: Axis) -> Iterator[str]:
     yield _text(-(_TOP + _BOTTOM) / 2, 16, plot.y_label, upright)
 
 
-def _curve(curve: Curve, number: int, x_axis: Axis, y_axis: Axis) -> str:
-    colour = _COLOURS[number % len(_COLOURS)]
-    dashes = ' stroke-dasharray="5 3"' if number >= len(_COLOURS) else ""
+def _curve(
+    curve: Curve, number: int, colours: Mapping[str, str], x_axis: Axis, y_axis: Axis
+) -> str:
+    colour = colours[method_of(curve, colours)]
     points = [(x_axis.at(x), y_axis.at(y)) for x, y in curve.points]
     y = _legend_y(number)
     if len(points) == 1:
@@ -84,7 +90,7 @@ def _curve(curve: Curve, number: int, x_axis: Axis, y_axis: Axis) -> str:
     else:
         line = "L".join(f"{x} {y}" for x, y in points)
         path = f"M{line}M{_RIGHT + 20} {y}h18"
-        marks = f'<path class="curve" d="{path}" stroke="{colour}"{dashes}/>'
+        marks = f'<path class="curve" d="{path}" stroke="{colour}"/>'
     return marks + _text(_RIGHT + 46, y + 4, curve.system)
 
 

@@ -33,30 +33,37 @@ def verdicts(result: Result) -> list[str]:
     return [f"FAILED: {failure}" for failure in result.failures] or [fine]
 
 
-def rows(result: Result) -> Iterator[Row]:
+def by_metric(result: Result) -> Iterator[list[Score]]:
+    """The scores of each measure, ours first."""
     scores = result.measured.scores
     for metric in dict.fromkeys(score.metric for score in scores):
-        group = sorted((s for s in scores if s.metric == metric), key=lambda s: s.system != US)
-        for score in group:
-            floor = result.floors.get(metric) if score.system == US else None
-            yield _row(score, floor)._replace(metric=metric if score is group[0] else "")
+        yield sorted((s for s in scores if s.metric == metric), key=lambda s: s.system != US)
 
 
-def _row(score: Score, floor: float | None) -> Row:
-    interval = " to ".join(map(_number, score.interval or ()))
-    shown_floor = "" if floor is None else _number(floor)
-    return Row("", score.system, _number(score.value), interval, str(score.items), shown_floor)
+def row_of(score: Score, result: Result) -> Row:
+    """A score as it is printed, without the name of its measure."""
+    floor = result.floors.get(score.metric) if score.system == US else None
+    interval = " to ".join(map(number, score.interval or ()))
+    shown_floor = "" if floor is None else number(floor)
+    return Row("", score.system, number(score.value), interval, str(score.items), shown_floor)
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
+    """With as many places as tell methods apart."""
     if isinstance(value, int):
         return str(value)
     return f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
 
 
+def _rows(result: Result) -> Iterator[Row]:
+    for first, *others in by_metric(result):
+        yield row_of(first, result)._replace(metric=first.metric)
+        yield from (row_of(score, result) for score in others)
+
+
 def _section(result: Result) -> Iterator[str]:
     yield title(result)
-    lines = [HEADER, *rows(result)] if result.measured.scores else []
+    lines = [HEADER, *_rows(result)] if result.measured.scores else []
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = zip(line, "<<>>>>", widths, strict=True)

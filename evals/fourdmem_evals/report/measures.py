@@ -1,0 +1,38 @@
+"""What each measure of the evals means, for a reader who has not seen the task."""
+
+import re
+
+MEANINGS = {
+    "right verdicts": "The share of cases where the checker's verdict agrees with the label.",
+    "wrongly true": "The share of wrong answers that were called true.",
+    "bad proofs accepted": "The share of false or cheating proofs that passed.",
+    "good notes kept": "The share of the notes that belong to the work which were kept.",
+    "junk kept out": "The share of the notes that do not belong to the work which were hidden.",
+    "chatter kept out": "The share of small talk that was hidden.",
+    "evidence in N tokens": "The share of the notes that answer a question which its reply shows.",
+    "questions answered": "The share of questions whose reply shows any note at all.",
+    "tokens a reply": "The mean length of a reply.",
+    "theorems proved": "The share of the theorems about the lattice that Lean accepts.",
+    "keys equal to Lean's": "The share of cells to which Python and Lean give the same key.",
+    "room-mates from the own episode": (
+        "Of the notes that share a room with a note, the share that come from the same task."
+    ),
+    "notes with such a room-mate": "The share of notes with a room-mate from the same task.",
+    "top-N": "The share of N facts, held in d dimensions, for which the best guess is right.",
+    "coverage": "The share of N facts, held in d dimensions, that are clear enough to be answered.",
+    "precision": "Of the answers that were clear enough to give, the share that are right.",
+    "untaught keys answered": "The share of questions on facts never learned that got an answer.",
+    "exponent of insert cost": "How the cost of learning grows with the number of facts.",
+    "bytes": "The memory that N facts take.",
+    "solved": "The share of interrupted tasks that a second agent finished.",
+    "resumed from notes": "The share of tasks where the second agent got the first one's notes.",
+    "prompt tokens": "The mean number of tokens sent to the model.",
+    "accuracy": "The share of questions that the model answered rightly.",
+    "word FN": "How far the words of the model's answer and of the right one overlap.",
+}
+"""By a measure's name up to its first comma, with N for each number."""
+
+
+def meaning(metric: str) -> str:
+    """One sentence, or nothing for a measure that is not listed."""
+    return MEANINGS.get(re.sub(r"\d+", "N", metric.partition(",")[0]), "")
