@@ -24,6 +24,8 @@ class Verdict(NamedTuple):
     """What the checker saw, as JSON values: Lean's reply, or what was parsed."""
     bad_input: bool = False
     """An `error` that the caller can mend, as against a check that could not be decided."""
+    cause: str = ""
+    """Why, as a fixed word for programs, such as `sorry`. The `reason` is for people."""
 
     @property
     def passed(self) -> bool:
@@ -42,7 +44,8 @@ class Verdict(NamedTuple):
         return 2 if self.bad_input else 3
 
     def to_json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict.value, "reason": self.reason, **self.details}
+        cause = {"cause": self.cause} if self.cause else {}
+        return {"verdict": self.verdict.value, "reason": self.reason, **cause, **self.details}
 
     def __bool__(self) -> bool:
         return self.passed

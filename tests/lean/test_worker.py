@@ -55,7 +55,7 @@ def no_processes(monkeypatch):
 def test_the_judge_gets_the_request_and_gives_the_verdict(stand_in):
     stand_in.answers["judge"] = PROVED | {"reply": {"env": 0}, "theorems": ["t"]}
     verdict = check_lean(f"\ufeff{CODE}", statement="∀ x", allow_axioms=iter("ab"))
-    assert verdict == ("proved", "", {"reply": {"env": 0}, "theorems": ["t"]}, False)
+    assert verdict == ("proved", "", {"reply": {"env": 0}, "theorems": ["t"]}, False, "")
     request = {"code": CODE, "statement": "∀ x", "preamble": "", "allowAxioms": ["a", "b"]}
     assert stand_in.sent == [(0, step, request) for step in ("headers", "load-judge", "judge")]
 
@@ -76,7 +76,7 @@ def test_one_axiom_may_be_given_as_text(stand_in):
 )
 def test_a_reason_is_one_short_line(stand_in, reason, shown):
     stand_in.answers["judge"] = PROVED | {"verdict": "rejected", "reason": reason}
-    assert check_lean(CODE) == ("rejected", shown, {"reply": None, "theorems": []}, False)
+    assert check_lean(CODE) == ("rejected", shown, {"reply": None, "theorems": []}, False, "")
 
 
 def test_the_latest_headers_stay_loaded(stand_in):
@@ -169,7 +169,7 @@ class TestCodeThatRuns:
     def test_is_elaborated_apart_and_only_the_judge_decides(self, stand_in):
         stand_in.answers["judge"] = [TRIPPED, PROVED | {"verdict": "rejected", "reason": "no"}]
         stand_in.answers["elaborate"] = PROVED | {"submission": "D", "reply": 1, "theorems": ["t"]}
-        assert check_lean(CODE) == ("rejected", "no", {"reply": 1, "theorems": []}, False)
+        assert check_lean(CODE) == ("rejected", "no", {"reply": 1, "theorems": []}, False, "")
         assert stand_in.steps[1:] == ["0 judge", "1 load-throwaway", "1 elaborate", "0 judge"]
         first, second = stand_in.requests("judge")
         assert stand_in.requests("load-throwaway") == stand_in.requests("elaborate") == [first]
@@ -243,4 +243,4 @@ def test_a_time_out_is_not_bad_input(stand_in):
 )
 def test_bad_input_is_refused_before_lean_is_looked_for(machine, given, reason):
     verdict = check_lean(**{"code": CODE} | given)
-    assert verdict == ("error", reason, {"reply": None, "theorems": []}, True)
+    assert verdict == ("error", reason, {"reply": None, "theorems": []}, True, "")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from fourdmem_harness.lean.errors import LeanInputError, LeanTimeoutError, LeanUnavailableError
@@ -28,6 +28,8 @@ def check_lean(
     *,
     statement: str | None = None,
     preamble: str | None = None,
+    problem: str | None = None,
+    answers: Mapping[str, str] | None = None,
     project: str | os.PathLike[str] | None = None,
     allow_axioms: Iterable[str] = (),
     timeout: float = DEFAULT_TIMEOUT,
@@ -40,6 +42,8 @@ def check_lean(
 
     def decide() -> Verdict:
         check_timeout(timeout)
+        if problem is not None or answers:
+            raise LeanInputError("problem files cannot be checked yet")
         trusted = source_text(preamble or "", "preamble", may_be_empty=True)
         request = {
             "code": _without(trusted, source_text(code, "code")),
