@@ -117,13 +117,15 @@ class Memory:
         kind: str = "good",
         budget: int = DEFAULT_BUDGET,
         all_goals: bool = False,
+        this_goal: bool = False,
         as_of: datetime | None = None,
     ) -> "Slice":
         """What answers the question or, with none, what it takes to resume the work."""
-        from fourdmem.recall import Request, recall
+        from fourdmem.recall import recall
+        from fourdmem.recall.scope import Request
 
         moment = to_ticks(as_of) if as_of else None
-        return recall(self.agent, Request(query, kind, budget, all_goals, moment))
+        return recall(self.agent, Request(query, kind, budget, all_goals, moment, this_goal))
 
     @property
     def palace(self) -> "Palace":

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fourdmem.api import Memory
-from fourdmem.recall.matches import SHORTLIST, views_of
+from fourdmem.recall.matches import SHORTLIST, view_of
 from fourdmem.recall.scope import Scope
 from fourdmem.search import ranking
 from fourdmem.search.catalog import Array
@@ -67,7 +67,7 @@ def example_of(case: Case) -> Example:
     question = read_question(case.question.text, model, engine.now())
     with engine.database.reading() as db:
         catalog = engine.index.catalog(db, model)
-        view, _ = views_of(db, catalog, Scope(db, plans.every(db)[0].id, 1, False, None))
+        view = view_of(db, catalog, Scope(db, plans.every(db)[0].id, 1, False, None), False)
         survey = Survey(catalog, question, hits_of(db, catalog, question), view)
         _, texts, signals = ranking.shortlisted(db, survey, SHORTLIST)
     evidence = case.question.evidence

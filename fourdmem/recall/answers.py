@@ -9,15 +9,17 @@ from fourdmem.notes import note_of
 from fourdmem.recall.matches import Match
 from fourdmem.recall.repeats import SHOWN, Families
 from fourdmem.recall.scope import Scope
-from fourdmem.render.lines import Line, note_line
+from fourdmem.render.lines import Line, note_line, quoted
 from fourdmem.render.page import Page
 from fourdmem.search.periods import DAY
 from fourdmem.search.words import Term, words_of
-from fourdmem.storage import ties
+from fourdmem.storage import plans, ties
 from fourdmem.storage.database import Connection
 
 _ID_TOKENS = 5
 _DATE_TOKENS = 7
+_ORIGIN_TOKENS = 8
+_GOAL_WIDTH = 48
 _PASSAGE_TOKENS = 120
 _LEAST_EXCERPT = 16
 _MISSES = 8
@@ -28,9 +30,20 @@ _SENTENCE = re.compile(r"[^\n.!?。]{1,120}[\n.!?。]*")
 
 
 def add_answers(
-    db: Connection, page: Page, scope: Scope, matches: list[Match], terms: list[Term]
+    db: Connection,
+    page: Page,
+    scope: Scope,
+    matches: list[Match],
+    terms: list[Term],
+    rules: list[Line],
 ) -> None:
-    """The likeliest note, then the most likely for their length, and last any mere repeats."""
+    """The likeliest note, then the most likely for their length, and last any mere repeats.
+
+    The current plan's are shown first, then the `rules`, then those of other plans.
+    """
+    start = len(page.lines)
+    rules = [line for line in rules if page.add(line)]
+    origins: dict[int, tuple[str, str]] = {}
     families = _families(matches)
     ranked, repeats = _newer_first(families)
     costs = {match.tie: _cost(match) for match in ranked + repeats}
@@ -43,13 +56,35 @@ def add_answers(
             further = page.budget if match.text else min(page.room, page.budget // 2)
             most = further if lines else page.room
             with page.skipping_damage():
-                line = _line(db, scope, match, max(most, _LEAST_EXCERPT), page.budget, terms)
+                known = origins.get(match.elsewhere)
+                short, long = known or _origin(db, match.elsewhere)
+                most = max(most, _LEAST_EXCERPT)
+                line = _line(db, scope, match, most, page.budget, terms, short if known else long)
                 if page.add(line):
-                    lines[match.tie] = line
+                    lines[match.tie] = _retagged(line, long, short)
+                    origins[match.elsewhere] = short, long
                 else:
                     misses += 1
-    in_order = [lines[match.tie] for match in ranked + repeats if match.tie in lines]
-    page.lines[len(page.lines) - len(lines) :] = in_order
+    shown = [match for match in ranked + repeats if match.tie in lines]
+    page.lines[start:] = [lines[match.tie] for match in shown if not match.elsewhere] + rules
+    for match in shown:
+        if match.elsewhere:
+            short, long = origins.pop(match.elsewhere, ("", ""))
+            page.lines.append(_retagged(lines[match.tie], short, long))
+
+
+def _origin(db: Connection, plan: int) -> tuple[str, str]:
+    """The label of another plan's notes, and that of the first of them, which gives the goal."""
+    if not plan:
+        return "", ""
+    row = plans.get(db, plan)
+    if row.goal == plans.INBOX:
+        return "(from inbox)", "(from inbox)"
+    return f"(from {row.name})", f"(from {row.name}: {quoted(row.goal, _GOAL_WIDTH)})"
+
+
+def _retagged(line: Line, old: str, new: str) -> Line:
+    return line._replace(text=line.text.replace(old, new, 1))
 
 
 def _families(matches: list[Match]) -> list[list[Match]]:
@@ -90,22 +125,22 @@ def _newer_first(families: list[list[Match]]) -> tuple[list[Match], list[Match]]
 
 def _cost(match: Match) -> int:
     text = _PASSAGE_TOKENS if match.text is None else count_tokens(match.text)
-    return _ID_TOKENS + _DATE_TOKENS * match.dated + text
+    return _ID_TOKENS + _DATE_TOKENS * match.dated + _ORIGIN_TOKENS * bool(match.elsewhere) + text
 
 
 def _line(
-    db: Connection, scope: Scope, match: Match, most: int, budget: int, terms: list[Term]
+    db: Connection, scope: Scope, match: Match, most: int, budget: int, terms: list[Term], tag: str
 ) -> Line:
     """The whole note if it fits, else its best passage, else that from its best sentence on."""
     (tie,) = ties.select(db, "id = ?", match.tie)
     note = note_of(db, next((then for then in scope.earlier if then[:2] == tie[:2]), tie))
     share = most if match.text else min(most, budget * 2 // 3)
-    line = note_line(note, share, dated=match.dated)
+    line = note_line(note, share, dated=match.dated, tag=tag)
     if line.whole:
         return line
     span = db.execute("SELECT start, stop FROM passages WHERE id = ?", (match.passage,)).fetchone()
     start, stop = span or (0, len(note.text))
-    line = note_line(note, most, dated=match.dated, span=(start, stop))
+    line = note_line(note, most, dated=match.dated, tag=tag, span=(start, stop))
     if line.whole:
         return line
     asked = {word[:5] for term in terms for word in term.words}
@@ -114,4 +149,6 @@ def _line(
         key=lambda found: len(asked & {word[:5] for word in words_of(found[0])}),
         default=None,
     )
-    return note_line(note, most, dated=match.dated, span=(best.start() if best else start, stop))
+    return note_line(
+        note, most, dated=match.dated, tag=tag, span=(best.start() if best else start, stop)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from fourdmem.recall.scope import Scope
 from fourdmem.search import ranking
-from fourdmem.search.catalog import Array, Catalog, numbers
+from fourdmem.search.catalog import Catalog, numbers
 from fourdmem.search.question import Question
 from fourdmem.search.survey import Survey, View, hits_of
 from fourdmem.search.traits import TELLS_TIME
@@ -16,6 +16,7 @@ from fourdmem.storage.database import Connection
 SHORTLIST = 80
 _TOKENS_A_PLACE = 8
 _LONGEST_SHORTLIST = 2048
+_FOR_THIS_PLAN = 0.5
 
 
 class Match(NamedTuple):
@@ -30,6 +31,9 @@ class Match(NamedTuple):
     time: int
     shape: int
     dated: bool
+    elsewhere: int = 0
+    """The plan that holds it, if that is not the current one."""
+    strength: float = 1.0
 
 
 class Findings(NamedTuple):
@@ -37,63 +41,61 @@ class Findings(NamedTuple):
     """The likeliest first."""
     weak: bool
     """Even the best of them matches no better than a note might by chance."""
-    elsewhere: bool
-    """Another plan holds a clear match."""
     waiting: int
     """Passages in the store that could be matched only by their words, for want of a vector."""
 
 
 def search(
-    db: Connection, catalog: Catalog, scope: Scope, question: Question, budget: int
+    db: Connection, catalog: Catalog, scope: Scope, question: Question, budget: int, carry: bool
 ) -> Findings:
     hits = hits_of(db, catalog, question)
-    inside, outside = views_of(db, catalog, scope)
+    inside = view_of(db, catalog, scope, carry)
     matches: list[Match] = []
     weak = False
     if len(inside.ties):
         count = min(max(SHORTLIST, budget // _TOKENS_A_PLACE), _LONGEST_SHORTLIST)
-        matches, weak = _matches(db, Survey(catalog, question, hits, inside), count)
-    elsewhere = len(outside.ties) > 0 and ranking.holds_a_clear_match(
-        db, Survey(catalog, question, hits, outside)
-    )
+        matches, weak = _matches(db, Survey(catalog, question, hits, inside), scope, count)
     waiting = 0 if question.vector is None else len(catalog.waiting())
-    return Findings(matches, weak, elsewhere, waiting)
+    return Findings(matches, weak, waiting)
 
 
-def views_of(db: Connection, catalog: Catalog, scope: Scope) -> tuple[View, View]:
-    """The ties in scope, and those of the same kind in other plans that bring other notes."""
+def view_of(db: Connection, catalog: Catalog, scope: Scope, carry: bool) -> View:
+    """The ties in scope. With `carry`, also other plans' ties to notes that this one lacks."""
     notes, shelves, times = (catalog.ties[name] for name in ("object", "shelf", "time"))
+    own = catalog.ties["plan"] == scope.plan
     if scope.as_of is not None:
-        shelves, times = shelves.copy(), times.copy()
+        shelves, times, existed = shelves.copy(), times.copy(), np.ones(len(own), bool)
         for changed in numbers(db, ["id"], f"ties WHERE NOT {scope.unchanged}"):
-            shelves[changed] = 0
+            shelves[changed], existed[changed] = 0, False
         for tie in scope.earlier:
             (id_,) = db.execute(
                 "SELECT id FROM ties WHERE object = ? AND plan = ?", (tie.object, tie.plan)
             ).fetchone()
             shelves[id_] = 0 if tie.retired else np.sign(tie.w) * tie.plan
-            times[id_] = tie.time
-
-    def view(ties: Array) -> View:
-        return View(ties, notes[ties].astype(np.intp), shelves[ties], times[ties])
+            times[id_], existed[id_] = tie.time, True
+        own &= existed
 
     of_kind = shelves * scope.sign > 0
     # A rebuilt index has nothing of a note that was damaged at the time.
     for row in np.flatnonzero(of_kind & (catalog.notes["passages"][notes] == 0)):
         of_kind[row] = objects.intact(db, int(notes[row])) is not None
-    here = of_kind if scope.all_goals else of_kind & (shelves == scope.plan * scope.sign)
-    inside, others = view(np.flatnonzero(here)), np.flatnonzero(of_kind & ~here)
-    if len(others):
+    chosen = of_kind & own
+    if carry or scope.all_goals:
+        # What this plan holds as bad, or has replaced, comes in only when all goals are asked for.
         held = np.zeros(catalog.notes.size, bool)
-        held[inside.notes] = True
-        others = others[~held[notes[others]]]
-    return inside, view(others)
+        held[notes[chosen if scope.all_goals else own]] = True
+        chosen |= of_kind & ~held[notes]
+    ties = np.flatnonzero(chosen)
+    return View(ties, notes[ties].astype(np.intp), shelves[ties], times[ties])
 
 
-def _matches(db: Connection, survey: Survey, count: int) -> tuple[list[Match], bool]:
+def _matches(db: Connection, survey: Survey, scope: Scope, count: int) -> tuple[list[Match], bool]:
     rows, texts, signals = ranking.shortlisted(db, survey, count)
     odds = ranking.log_odds(survey, rows, signals)
     question, view = survey.question, survey.view
+    plans = np.abs(view.shelves[rows])
+    own = plans == scope.plan
+    odds += _FOR_THIS_PLAN * own
     about_time = question.asks_when or bool(question.periods)
     columns = (
         view.ties[rows].tolist(),
@@ -105,9 +107,13 @@ def _matches(db: Connection, survey: Survey, count: int) -> tuple[list[Match], b
         view.times[rows].tolist(),
         survey.column("shape", rows).tolist(),
         ((survey.column("signs", rows) & TELLS_TIME > 0) | about_time).tolist(),
+        (plans * ~own).tolist(),
+        ranking.strength_of(survey, rows).tolist(),
     )
     every = map(Match._make, zip(*columns, strict=True))
     shown = ranking.pertinent(survey, rows, odds)
+    if not scope.all_goals:
+        shown &= own | ranking.real_matches(survey, rows)
     matches = [match for match, kept in zip(every, shown, strict=True) if kept]
     best: dict[int, Match] = {}
     for match in sorted(matches, key=lambda match: (-match.odds, -match.tie)):

@@ -3,9 +3,18 @@
 from collections import Counter
 from typing import NamedTuple
 
-from fourdmem.storage import ties
+from fourdmem.storage import plans, ties
 from fourdmem.storage.database import Connection
-from fourdmem.storage.ties import Tie
+from fourdmem.storage.ties import Tie, sign_of
+
+
+class Request(NamedTuple):
+    query: str | None
+    kind: str
+    budget: int
+    all_goals: bool = False
+    as_of: int | None = None
+    this_goal: bool = False
 
 
 class Counts(NamedTuple):
@@ -58,3 +67,9 @@ class Scope:
             counts[plan, 1] += good
             counts[plan, -1] += bad
         return counts
+
+
+def scope_of(db: Connection, goal: str, request: Request) -> Scope:
+    plan = plans.find(db, goal)
+    sign = sign_of(request.kind)
+    return Scope(db, plan.id if plan else None, sign, request.all_goals, request.as_of)

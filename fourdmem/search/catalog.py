@@ -48,7 +48,7 @@ class Catalog:
 
     def __init__(self, generation: int, model: int | None) -> None:
         self.generation, self.model = generation, model
-        self.ties = Columns(object=np.int32, shelf=np.int32, time=np.int64)
+        self.ties = Columns(object=np.int32, plan=np.int32, shelf=np.int32, time=np.int64)
         self.notes = Columns(first=np.int32, passages=np.int32)
         self.passages = Columns(
             object=np.int32,
@@ -108,9 +108,10 @@ class Catalog:
                 for each in _ranges(*events)
             ]
         for condition in conditions:
-            if columns := numbers(db, ["id", "object", _SHELF, "time"], f"ties WHERE {condition}"):
-                ids, note, shelf, time = columns
-                self.ties.put(ids, object=note, shelf=shelf, time=time)
+            wanted = ["id", "object", "plan", _SHELF, "time"]
+            if columns := numbers(db, wanted, f"ties WHERE {condition}"):
+                ids, note, plan, shelf, time = columns
+                self.ties.put(ids, object=note, plan=plan, shelf=shelf, time=time)
                 self.notes.reach(int(note.max()))
 
     def _read_passages(self, db: Connection, passages: tuple[int, int]) -> None:

@@ -20,10 +20,8 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
 _BEARS_ON = 0.1
 _FAINTEST = 0.14
 _IN_ITS_OWN_RIGHT = 0.35
-_CLEARLY = 0.55
 _CONTENDS = 0.75
 _FAR_BEHIND = 4.0
-_ELSEWHERE = 16
 _TERSE = 2
 _FOR_TERSENESS = 0.07
 _DESPITE_A_NAME = 0.1
@@ -93,10 +91,10 @@ def _chance(survey: Survey) -> float:
     return min(0.15 + 0.02 * math.log(len(survey.passages)), _IN_ITS_OWN_RIGHT)
 
 
-def holds_a_clear_match(db: Connection, survey: Survey) -> bool:
-    rows = survey.shortlist(_ELSEWHERE)
-    survey.measure(db, rows)
-    return bool(strength_of(survey, rows).max() >= _CLEARLY)
+def real_matches(survey: Survey, rows: Array) -> Array:
+    """Which rows match by themselves, and not only through the notes around them."""
+    real: Array = strength_of(survey, rows) >= _chance(survey)
+    return real
 
 
 def strength_of(survey: Survey, rows: Array) -> Array:

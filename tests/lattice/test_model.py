@@ -96,7 +96,7 @@ class Player:
 
     def recall_tightly(self):
         query, budget = self.draw.choice([None, *TEXTS]), self.draw.randint(50, 90)
-        got = self.memory.recall(query, budget=budget)
+        got = self.memory.recall(query, budget=budget, this_goal=True)
         assert count_tokens(got.text) <= budget
         return {note.oid for note in got.notes}
 

@@ -43,7 +43,7 @@ def spend(memory, tell, no_model):
         matches.sort(key=lambda match: -match.odds)
         page = Page(budget)
         with memory.engine.database.reading() as db:
-            add_answers(db, page, Scope(db, 1, 1, False, None), matches, terms_of(asked))
+            add_answers(db, page, Scope(db, 1, 1, False, None), matches, terms_of(asked), [])
         return [line.text[9:] for line in page.lines]
 
     return lines

@@ -3,9 +3,9 @@ import copy
 import numpy as np
 import pytest
 
-from fourdmem import recall
 from fourdmem.engine import Engine
 from fourdmem.errors import DamagedError
+from fourdmem.recall import questions
 from fourdmem.search import catalog
 from fourdmem.storage import objects
 
@@ -25,7 +25,7 @@ def test_words_only_says_so_and_notes_are_embedded_later(memory, tell, shown, mo
         assert memory.recall("kittens").text == (
             "nothing matches\n(2 left out; no model: matched by words only)"
         )
-    monkeypatch.setattr(recall, "CATCH_UP", 1)
+    monkeypatch.setattr(questions, "CATCH_UP", 1)
     assert "1 not embedded yet: matched by words only" in memory.recall("kittens").text
     assert shown("kittens")[0] == CATS
     assert "words only" not in memory.recall("kittens").text

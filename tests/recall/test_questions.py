@@ -128,21 +128,6 @@ def test_the_past_has_the_kinds_of_its_day(memory, shown, day):
         assert memory.recall(asked, as_of=day(3)).notes[0].w == 1
 
 
-def test_other_plans_are_named_when_they_match_and_searched_on_request(memory, tell, shown):
-    memory.goal("mend the replica")
-    tell(FINDING, RECIPES[0])
-    tell("the disk of my heartbeat song", kind="bad")
-    memory.goal("bake")
-    tell(RECIPES[0])
-    assert memory.recall("disk heartbeat").text == (
-        "nothing matches\n(1 left out; other plans match: --all-goals)"
-    )
-    assert "other plans" not in memory.recall("whisk eggs").text
-    assert shown("disk heartbeat", all_goals=True)[0] == FINDING
-    assert shown("whisk eggs", all_goals=True).count(RECIPES[0]) == 1
-    assert shown(all_goals=True) == [RECIPES[0], FINDING]
-
-
 def test_a_date_is_shown_where_it_matters(memory, tell, day):
     tell("The certificate was renewed.", time=day(2))
     tell("The printer jammed yesterday.", time=day(20))

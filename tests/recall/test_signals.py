@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fourdmem.recall.matches import views_of
+from fourdmem.recall.matches import view_of
 from fourdmem.recall.scope import Scope
 from fourdmem.search import ranking
 from fourdmem.search.question import read_question
@@ -18,7 +18,7 @@ class Ranked:
         question = read_question(asked, model, engine.now())
         with engine.database.reading() as db:
             catalog = engine.index.catalog(db, model)
-            view, _ = views_of(db, catalog, Scope(db, 1, 1, False, None))
+            view = view_of(db, catalog, Scope(db, 1, 1, False, None), False)
             self.survey = Survey(catalog, question, hits_of(db, catalog, question), view)
             self.rough = self.survey.meaning.copy()
             self.rows, self.texts, self.signals = ranking.shortlisted(db, self.survey, count)

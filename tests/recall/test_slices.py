@@ -20,9 +20,9 @@ def test_the_last_line_counts_by_kind_and_plan(memory, tell):
     assert memory.recall(kind="bad").text == f"goal: inbox\n{song.short_oid} fox song"
     memory.goal("other")
     tell("a hen")
-    found = memory.recall("fox")
+    found = memory.recall("fox", this_goal=True)
     assert (found.text, found.answered) == (
-        f"nothing matches\n(1 left out; other plans match: --all-goals; {WORDS})",
+        f"nothing matches\n(1 left out; {WORDS})",
         False,
     )
     assert memory.recall(budget=26, all_goals=True).text.endswith("\n(2 left out, 1 as bad)")
@@ -76,7 +76,7 @@ def test_the_past_is_counted_as_it_stood(memory, tell, day):
         then = memory.recall(asked, as_of=day(3), all_goals=True)
         assert {note.oid for note in then.notes} == {kept.oid, demoted.oid}
         assert "\n(2 left out, 2 as bad" in then.text
-        assert memory.recall(asked, as_of=day(3)).notes == []
+        assert memory.recall(asked, as_of=day(3), this_goal=True).notes == []
 
 
 def test_a_large_budget_gets_a_longer_shortlist(tell, shown):
