@@ -21,7 +21,7 @@ def choose(tasks: Sequence[str], paths: Sequence[Path]) -> list[Job]:
         return [(task, data) for task in tasks or TASKS for data in shipped(task)]
     jobs: list[Job] = []
     for path in paths:
-        jobs += _in_folder(path, tasks) if path.is_dir() else [_in_file(path, tasks)]
+        jobs += _in_folder(path, tasks) if path.is_dir() else _in_file(path, tasks)
     for task in tasks:
         if not TASKS[task].shapes:
             jobs += [(task, data) for data in shipped(task)]
@@ -41,17 +41,16 @@ def built_in_problems() -> DataSet:
     return read_data(SHIPPED / "problems.jsonl", "built-in problems (model-written)")
 
 
-def _in_file(path: Path, tasks: Sequence[str]) -> Job:
+def _in_file(path: Path, tasks: Sequence[str]) -> list[Job]:
     data = read_data(path)
     readers = [name for name in tasks or TASKS if TASKS[name].shapes]
     if not readers:
         raise BadInputError(f"the task {tasks[0]} makes its own data, and takes no --data")
-    task = _task_of(data)
-    if task in readers:
-        return task, data
+    if jobs := [(task, data) for task in _tasks_of(data) if task in readers]:
+        return jobs
     if len(tasks) == 1:
         # The task itself can best say which field is missing.
-        return tasks[0], data
+        return [(tasks[0], data)]
     raise data.records[0].error(f"fits none of the tasks {', '.join(readers)}")
 
 
@@ -65,11 +64,12 @@ def _in_folder(folder: Path, tasks: Sequence[str]) -> list[Job]:
 def _recognised(folder: Path) -> Iterator[Job]:
     for path in sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.json")]):
         data = read_data(path, path.relative_to(folder).as_posix())
-        if task := _task_of(data):
+        for task in _tasks_of(data):
             yield task, data
 
 
-def _task_of(data: DataSet) -> str | None:
+def _tasks_of(data: DataSet) -> list[str]:
+    """Those whose shape it fits best. Several tasks may read one shape."""
     keys = set(data.records[0].fields)
     fits = [(len(s), name) for name, task in TASKS.items() for s in task.shapes if s <= keys]
-    return max(fits)[1] if fits else None
+    return [name for size, name in fits if size == max(fits)[0]]

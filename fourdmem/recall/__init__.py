@@ -1,18 +1,12 @@
 """Recall: the slice that answers a question or resumes the work."""
 
-from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple
-
 from fourdmem.engine import Agent
-from fourdmem.errors import BadInputError, UnavailableError
+from fourdmem.errors import BadInputError
 from fourdmem.recall.facts import add_facts
 from fourdmem.recall.scope import Request, scope_of
-from fourdmem.render.lines import labelled_line, plain_line
+from fourdmem.render.lines import labelled_line
 from fourdmem.render.page import Page
 from fourdmem.results import Slice
-from fourdmem.storage import plans
-from fourdmem.storage.database import Connection
 from fourdmem.storage.ties import sign_of
 from fourdmem.text import MAX_QUERY_BYTES, checked_bytes
 

@@ -112,8 +112,11 @@ def _matches(db: Connection, survey: Survey, scope: Scope, count: int) -> tuple[
     )
     every = map(Match._make, zip(*columns, strict=True))
     shown = ranking.pertinent(survey, rows, odds)
+    real = ranking.real_matches(survey, rows)
     if not scope.all_goals:
-        shown &= own | ranking.real_matches(survey, rows)
+        shown &= own | real
+    if real.any() and not (real & own).any():
+        shown &= ~own
     matches = [match for match, kept in zip(every, shown, strict=True) if kept]
     best: dict[int, Match] = {}
     for match in sorted(matches, key=lambda match: (-match.odds, -match.tie)):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fourdmem.search.vectors import Vectors
 
 _EMBEDDED = 24
-"""Principles are in no index, so only this many are compared by meaning: most shared words first."""
+"""Principles are in no index, so only this many are compared by meaning."""
 _SHOWN = 3
 _STEM = 5
 _BEARS_ON = 0.33

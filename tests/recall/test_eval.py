@@ -14,7 +14,14 @@ def test_the_shipped_set_is_scored_beside_the_baselines():
     found = {s.system: s.value for s in measured.scores if s.metric == "evidence in 512 tokens"}
     assert found.pop("no memory") == 0
     assert found.pop("fourdmem") > 0.8
-    assert list(found) == ["the last tokens", "word overlap", "BM25", "cosine"]
+    assert list(found) == [
+        "the last tokens",
+        "word overlap",
+        "BM25",
+        "cosine",
+        "rank fusion",
+        "hybrid",
+    ]
     assert [x for x, _ in measured.plots[0].curves[0].points] == [128, 256, 512, 1024, 2048]
 
 
@@ -42,7 +49,7 @@ def test_locomos_own_file(tmp_path):
     ((goal, notes, questions),) = episodes_of(data)
     assert (task, goal) == ("recall", "remember what Ana and Bo tell each other")
     assert str(notes[1].time) == "2023-05-08 13:56:00"
-    assert questions == [("When?", ["Ana: Look! [photo: a kite]", "Bo: Nice."], "2023")]
+    assert questions == [("When?", ["Ana: Look! [photo: a kite]", "Bo: Nice."], "2023", ())]
 
 
 @pytest.mark.parametrize(

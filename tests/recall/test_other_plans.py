@@ -25,8 +25,9 @@ def texts(reply):
     return [line[9:] for line in reply.text.splitlines()[:-1]]
 
 
-def test_this_plan_comes_first_then_principles_then_labelled_notes(memory, tell, earlier):
-    tell(EGGS, "The replica of the oven has a full disk too.")
+def test_this_plan_comes_first_then_principles_then_labelled_notes(memory, tell, earlier, day):
+    tell(EGGS, time=day(1))
+    tell("The replica of the oven has a full disk too.")
     memory.palace.assert_principle("Never delete logs to free a full disk.")
     memory.palace.assert_principle("Write commit messages in the imperative.")
     got = texts(memory.recall("why was the disk of the replica full?"))

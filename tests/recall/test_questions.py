@@ -225,7 +225,8 @@ def test_the_command_passes_on_every_option(memory, tell, cli, day, no_model):
     memory.goal("another plan")
     options = ["--kind", "bad", "--all-goals", "--as-of", "2026-05-03", "--budget", "40"]
     got = cli("recall", "cache", *options, "--json")
-    assert (got.code, got.json["text"].split("\n")[0]) == (0, f"{junk.short_oid} the cache song")
+    assert got.code == 0
+    assert got.json["text"].startswith(f"{junk.short_oid} (from inbox) the cache song")
     assert got.json["tokens"] == count_tokens(got.json["text"])
     assert [note["oid"] for note in got.json["notes"]] == [junk.oid]
     assert cli("recall", "cache", "--budget", "2").code == 2

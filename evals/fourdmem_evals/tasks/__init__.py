@@ -41,6 +41,12 @@ TASKS = {
         embeds=True,
         with_model="lm.asking",
     ),
+    "carry": Task(
+        "recall.carry",
+        "a question finds what this task and earlier ones learned",
+        ({"tasks", "unanswerable"},),
+        embeds=True,
+    ),
     "lattice": Task("lattice", "the Lean theorems about the lattice hold"),
     "palace": Task("palace", "related notes share rooms", ({"episode", "notes"},), embeds=True),
     "facts": Task("facts", "the capacity of the holographic memory"),

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from fourdmem.api import Memory
 from fourdmem.errors import BadInputError
+from fourdmem.language.tokens import count_tokens
+from fourdmem.results import Slice
 from fourdmem.times import read_moment
 from fourdmem_evals.datasets import DataSet, Record
 from fourdmem_evals.scratch import scratch_memory
@@ -27,10 +29,25 @@ class Question(NamedTuple):
     evidence: list[str]
     """The texts of the notes that it takes to answer it."""
     answer: str = ""
+    outdated: tuple[str, ...] = ()
+    """The texts of notes that gave an answer which the evidence has overtaken."""
 
     def found_in(self, reply: str) -> float:
         """The share of the evidence that stands whole in the reply."""
         return sum(text in reply for text in self.evidence) / len(self.evidence)
+
+    def tokens_in(self, reply: str, budget: int) -> float:
+        """The tokens of evidence that stand whole in the reply, over as many as could fit."""
+        shown = sum(count_tokens(text) for text in self.evidence if text in reply)
+        return shown / min(budget, self.evidence_tokens())
+
+    def evidence_tokens(self) -> int:
+        return sum(map(count_tokens, self.evidence))
+
+    def misleads(self, reply: str) -> bool:
+        """Whether the reply shows an outdated note without the newer one above it."""
+        old = [reply.index(text) for text in self.outdated if text in reply]
+        return bool(old) and not any(text in reply[: min(old)] for text in self.evidence)
 
 
 class Episode(NamedTuple):
@@ -39,8 +56,15 @@ class Episode(NamedTuple):
     questions: list[Question]
 
 
+def warns(reply: Slice) -> bool:
+    """Whether it says that nothing matches, or nothing well."""
+    return not reply.answered or "nothing matches well" in reply.text.rpartition("\n")[2]
+
+
 def episodes_of(data: DataSet) -> list[Episode]:
-    return [_locomo(each) if "qa" in each.fields else _ours(each) for each in data.records]
+    return [
+        _locomo(each) if "qa" in each.fields else read_episode(each, {}) for each in data.records
+    ]
 
 
 @contextmanager
@@ -53,8 +77,9 @@ def remembering(episode: Episode) -> Iterator[Memory]:
         yield memory
 
 
-def _ours(record: Record) -> Episode:
-    notes, texts = [], {}
+def read_episode(record: Record, texts: dict[str, str]) -> Episode:
+    """`texts` gains its notes by id. Questions may name any that it holds."""
+    notes = []
     for note in record.records("notes"):
         if note.text("id") in texts:
             raise note.error(f"repeats the id {note.text('id')!r}")
@@ -69,8 +94,12 @@ def _ours(record: Record) -> Episode:
         ids = [str(id_) for id_ in question.get("evidence", list)]
         if not ids or not set(ids) <= texts.keys():
             raise question.error('needs the ids of notes as "evidence"')
-        evidence = [texts[id_] for id_ in ids]
-        questions.append(Question(_filled(question, "text"), evidence, question.text("answer", "")))
+        older = [str(id_) for id_ in question.get("outdated", list, [])]
+        if not set(older) <= texts.keys():
+            raise question.error('needs the ids of notes as "outdated"')
+        evidence, outdated = [texts[id_] for id_ in ids], tuple(texts[id_] for id_ in older)
+        text, answer = _filled(question, "text"), question.text("answer", "")
+        questions.append(Question(text, evidence, answer, outdated))
     return Episode(_filled(record, "goal"), notes, questions)
 
 
