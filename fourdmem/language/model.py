@@ -23,6 +23,13 @@ def load_model(name: str | None) -> "Embedder | None":
         return _loaded.get(name)
 
 
+def local_model(name: str | None) -> "Embedder | None":
+    """The model if it is on this machine already. It is never downloaded."""
+    from fourdmem.language.model_files import DEFAULT_MODEL, is_local
+
+    return load_model(name) if name in _loaded or is_local(name or DEFAULT_MODEL) else None
+
+
 def _load(name: str | None) -> None:
     from fourdmem.language.model_files import DEFAULT_MODEL, NoModelError, find_model, log
 

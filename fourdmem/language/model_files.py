@@ -56,6 +56,11 @@ def find_model(name: str) -> ModelFiles:
     return _in_cache(name) or _download(name)
 
 
+def is_local(name: str) -> bool:
+    """Whether the model can be had without the network."""
+    return bool(_in_folder(Path(name).expanduser()) or _in_cache(name))
+
+
 def _in_folder(folder: Path) -> ModelFiles | None:
     graph = next((folder / graph for graph in _GRAPHS if (folder / graph).is_file()), None)
     tokenizer = folder / _TOKENIZER

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from fourdmem.engine import Agent
 from fourdmem.errors import UnavailableError
+from fourdmem.language.model import local_model
 from fourdmem.recall.answers import add_answers
 from fourdmem.recall.facts import add_facts
 from fourdmem.recall.matches import search
@@ -15,15 +16,16 @@ from fourdmem.render.lines import plain_line
 from fourdmem.render.page import Page
 from fourdmem.results import Slice
 from fourdmem.search.question import read_question
-from fourdmem.storage import objects, principles
+from fourdmem.storage import objects, principles, ties
 
 CATCH_UP = 1024
 """How many waiting passages one question embeds before it is answered."""
 PROMPT_BUDGET = 256
-_PROMPT_CATCH_UP = 16
 _PROMPT_WIDTH = 2000
 _STRONG = 0.6
 _REMINDERS = 4
+_RECORDS = ("request", "edit", "run", "todo")
+"""Captured notes that say what was done, not what was learned."""
 
 
 def answer(agent: Agent, request: Request, query: str) -> Slice:
@@ -59,19 +61,16 @@ def answer(agent: Agent, request: Request, query: str) -> Slice:
 
 
 def reminders(
-    agent: Agent, prompt: str, seen: Collection[str] = (), budget: int = PROMPT_BUDGET
-) -> Slice | None:
-    """The few notes, of any plan, that match a prompt strongly. Usually there are none.
+    agent: Agent, prompt: str, budget: int = PROMPT_BUDGET, seen: Collection[str] = ()
+) -> Slice:
+    """The few notes, of any plan, that match a prompt strongly. Usually the slice is empty.
 
-    `seen` holds the oids, whole or as replies show them, of the notes to leave out.
+    `seen` holds the oids, as replies show them, of notes to leave out. It neither writes to the
+    store nor downloads a model.
     """
     engine, prompt = agent.engine, prompt[:_PROMPT_WIDTH]
-    model = engine.model()
+    model = local_model(engine.model_name)
     question = read_question(prompt, model, engine.now())
-    if model:
-        with suppress(UnavailableError):
-            engine.index.catch_up(model, _PROMPT_CATCH_UP)
-    known = {oid[: objects.SHORT_OID] for oid in seen}
     with engine.database.reading() as db:
         scope = scope_of(db, agent.goal, Request(prompt, "good", budget))
         found = search(db, engine.index.catalog(db, model), scope, question, budget, True)
@@ -79,10 +78,11 @@ def reminders(
             match
             for match in found.matches
             if match.strength >= _STRONG
-            and objects.oid_at(db, match.note)[: objects.SHORT_OID] not in known
+            and objects.oid_at(db, match.note)[: objects.SHORT_OID] not in seen
+            and ties.select(db, "id = ?", match.tie)[0].source not in _RECORDS
         ]
         if not fresh:
-            return None
+            return Slice("", 0, [], answered=False)
         page = Page(budget)
         add_answers(db, page, scope, fresh[:_REMINDERS], question.terms, [])
-    return page.finish() if page.lines else None
+    return page.finish()

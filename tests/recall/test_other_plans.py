@@ -93,7 +93,7 @@ def test_a_prompt_brings_only_strong_matches_that_are_new(memory, earlier):
     prompt = "the replica lost its heartbeat again, is the disk full?"
     first = reminders(memory.agent, prompt)
     assert first.notes[0].text == DISK and CATS not in first.text
-    assert reminders(memory.agent, prompt, [note.short_oid for note in first.notes]) is None
+    assert reminders(memory.agent, prompt, seen={n.short_oid for n in first.notes}).text == ""
     assert reminders(memory.agent, prompt, budget=36).tokens <= 36
     for other in ("yes, go on", "add a dark mode to the settings screen", ""):
-        assert reminders(memory.agent, other) is None
+        assert reminders(memory.agent, other).text == ""
