@@ -13,10 +13,10 @@ def test_recall_may_look_back_to_a_note_stored_with_a_time_and_a_room(memory):
     assert texts(memory.recall(as_of=datetime(2026, 2, 1))) == ["old"]
 
 
-def test_recall_keeps_to_the_plan_unless_told_otherwise(memory):
+def test_recall_keeps_to_the_plan_when_told_to(memory):
     memory.store("the port is 80")
     memory.goal("bake bread")
-    assert texts(memory.recall("port")) == []
+    assert texts(memory.recall("port", this_goal=True)) == []
     assert texts(memory.recall("port", all_goals=True)) == ["the port is 80"]
 
 

@@ -272,7 +272,7 @@ def test_store_takes_a_time_and_a_room_and_recall_looks_back(cli):
     then = cli("recall", "--as-of", "2026-02-01").out
     assert "old port" in then and "new port" not in then
     cli("goal", "bake bread")
-    assert "new port" not in cli("recall", "which port").out
+    assert "(from inbox) the new port" in cli("recall", "which port").out
     assert "new port" in cli("recall", "which port", "--all-goals").out
 
 
