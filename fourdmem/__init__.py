@@ -1,20 +1,48 @@
 """A memory for AI agents: notes go in on the side and come back as a slice of 512 tokens."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from fourdmem.api import Memory
-    from fourdmem.holographic import HolographicMemory
+    from typing import Any
 
-__all__ = ["HolographicMemory", "Memory"]
+    from fourdmem.api import Memory as Memory
+    from fourdmem.api import Status as Status
+    from fourdmem.errors import BadInputError as BadInputError
+    from fourdmem.errors import DamagedError as DamagedError
+    from fourdmem.errors import FourdmemError as FourdmemError
+    from fourdmem.errors import NotFoundError as NotFoundError
+    from fourdmem.errors import UnavailableError as UnavailableError
+    from fourdmem.holographic import HolographicMemory as HolographicMemory
+    from fourdmem.memory.evidence import CommandClaim as CommandClaim
+    from fourdmem.memory.evidence import LeanClaim as LeanClaim
+    from fourdmem.memory.evidence import MathClaim as MathClaim
+    from fourdmem.memory.goals import Goal as Goal
+    from fourdmem.memory.verdicts import Recheck as Recheck
+    from fourdmem.results import Evidence as Evidence
+    from fourdmem.results import Note as Note
+    from fourdmem.results import Plan as Plan
+    from fourdmem.results import Slice as Slice
+    from fourdmem.storage.principles import Principle as Principle
+
 __version__ = "0.1.0"
 
-_HOMES = {"Memory": "fourdmem.api", "HolographicMemory": "fourdmem.holographic"}
+_EXPORTS = {
+    "api": "Memory Status",
+    "errors": "BadInputError DamagedError FourdmemError NotFoundError UnavailableError",
+    "holographic": "HolographicMemory",
+    "memory.evidence": "CommandClaim LeanClaim MathClaim",
+    "memory.goals": "Goal",
+    "memory.verdicts": "Recheck",
+    "results": "Evidence Note Plan Slice",
+    "storage.principles": "Principle",
+}
+_HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
+__all__ = sorted(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     # Lazy, so that a command pays only for the imports that it needs.
     if name not in _HOMES:
         raise AttributeError(f"module 'fourdmem' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"fourdmem.{_HOMES[name]}"), name)

@@ -1,5 +1,6 @@
-"""One agent's handle on a store. Each method imports what it needs when it is called."""
+"""The Python interface, which the others use too. Heavy imports wait until a method needs them."""
 
+import builtins
 import copy
 import os
 import time
@@ -11,11 +12,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from fourdmem.engine import Agent, Engine
 from fourdmem.errors import BadInputError
-from fourdmem.memory import evidence
-from fourdmem.memory.goals import Goal, goal_named, set_goal
-from fourdmem.memory.verdicts import Recheck, recheck
+from fourdmem.memory import evidence, review
+from fourdmem.memory.goals import Goal, acting_in, goal_named, set_goal
 from fourdmem.notes import plan_of
-from fourdmem.results import Note, Plan, Slice
+from fourdmem.results import Kind, Note, NoteType, Plan, Slice
 from fourdmem.storage import objects, plans
 from fourdmem.storage.location import find_store
 from fourdmem.text import DEFAULT_BUDGET
@@ -23,6 +23,7 @@ from fourdmem.times import to_ticks
 
 if TYPE_CHECKING:
     from fourdmem.facts.record import Facts
+    from fourdmem.memory.verdicts import Recheck
     from fourdmem.palace import Palace
     from fourdmem.transfer.importer import Imported
     from fourdmem.upkeep.forget import Forgotten
@@ -34,17 +35,29 @@ DEFAULT_AGENT = "default"
 
 @dataclass(frozen=True)
 class Status:
+    """Where an agent is, and how much the store holds."""
+
     store: str
+    """The store's folder."""
     agent: str
+    """The agent's name."""
     goal: str
+    """Its goal: `inbox` if none is set."""
     plan: Plan | None
     """None until something is stored in the inbox or a goal is set."""
     plans: int
+    """How many the store has."""
     notes: int
+    """How many there are in all plans, bad and replaced ones too."""
 
 
 class Memory:
-    """Thread-safe. What a method has returned is on the disk."""
+    """One agent's handle on a store. It is thread-safe, and what it has returned is on the disk.
+
+    `path` is the store's folder; without one it is the store that the command line would use.
+    `agent` names whose goal and place these are, `model` the embedding model, and `now_fn` gives
+    the time in seconds since 1970. Any time may be a datetime or an ISO string, UTC by default.
+    """
 
     def __init__(
         self,
@@ -70,81 +83,130 @@ class Memory:
         """Start a plan, or resume one by its goal or its id."""
         return set_goal(self.agent, text)
 
-    def goals(self) -> list[Plan]:
+    def goals(self) -> builtins.list[Plan]:
+        """Every plan, the most recently used first."""
         with self.engine.database.reading() as db:
             return [plan_of(row) for row in plans.every(db)]
 
     def status(self) -> Status:
+        """The store, the agent's goal and the counts."""
         database, agent = self.engine.database, self.agent
         with database.reading() as db:
-            count, notes = db.execute(
-                "SELECT count(*), coalesce(sum(good + bad + retired), 0) FROM plans"
-            ).fetchone()
             row = plans.find(db, agent.goal)
             plan = plan_of(row) if row else None
-            return Status(str(database.folder), agent.name, agent.goal, plan, count, notes)
+            return Status(str(database.folder), agent.name, agent.goal, plan, *plans.totals(db))
 
     def store(
         self,
         text: str,
         *,
-        kind: str | None = None,
-        time: datetime | None = None,
+        kind: Kind | None = None,
+        type: NoteType | None = None,
+        time: datetime | str | None = None,
         replaces: str | None = None,
         at: str | None = None,
         claim: evidence.Claim | None = None,
+        run: str | None = None,
+        goal: str | None = None,
     ) -> Note:
-        """Judge a note against the current goal and keep it, with the verdict on any claim."""
+        """Judge a note against the goal, and keep it.
+
+        `kind` decides in place of the judge, and a `type` makes it good. `time` dates it,
+        `replaces` retires the note that it corrects, and `at` chooses its room. A `claim`, or a
+        shell command to `run`, is checked as its evidence. `goal` names another plan.
+        """
         from fourdmem.memory.store import Draft, keep, vet
 
+        if run is not None:
+            if claim is not None:
+                raise BadInputError("a note takes one check: a command, Lean code or an answer")
+            claim = evidence.CommandClaim(run)
         room = None if at is None else self.palace.room_of(at)
-        draft = Draft(text, self.agent.goal, kind, to_ticks(time) if time else None, replaces, room)
+        plan, name = acting_in(self.agent, goal).goal, self.agent.name
+        draft = Draft(text, plan, kind, _ticks(time), replaces, room, type=type, author=name)
         vet(self.engine, draft)
-        if claim is None:
-            return keep(self.engine, [draft])[0]
-        found = evidence.check(claim)
-        return replace(keep(self.engine, [draft._replace(evidence=found)])[0], evidence=found)
+        attempt = None if claim is None else evidence.check(claim)
+        (note,) = keep(self.engine, [draft._replace(evidence=attempt)])
+        return replace(note, attempt=attempt) if attempt else note
 
-    def judge(self, oid: str, kind: str) -> Note:
-        from fourdmem.memory.review import overrule
+    def judge(self, oid: str, kind: Kind, *, goal: str | None = None) -> Note:
+        """Say whether a note is good or bad for the plan. One from another plan is brought over."""
+        return review.overrule(acting_in(self.agent, goal), oid, kind)
 
-        return overrule(self.agent, oid, kind)
+    def done(self, oid: str) -> Note:
+        """Close a to-do, so that it leaves the resume."""
+        return review.close(self.engine, oid)
+
+    def find(self, oid: str) -> builtins.list[Note]:
+        """The note as it stands in each plan that holds it, the latest first."""
+        return review.find(self.engine, oid)
+
+    def list(
+        self,
+        *,
+        type: NoteType | None = None,
+        kind: Kind = "good",
+        since: datetime | str | None = None,
+        by: str | None = None,
+        all_goals: bool = False,
+    ) -> builtins.list[Note]:
+        """The plan's notes that meet all of the conditions, the oldest first, with no budget."""
+        return review.listed(self.agent, kind, type, _ticks(since), by, all_goals)
 
     def recall(
         self,
         query: str | None = None,
         *,
-        kind: str = "good",
+        kind: Kind = "good",
         budget: int = DEFAULT_BUDGET,
         all_goals: bool = False,
         this_goal: bool = False,
-        as_of: datetime | None = None,
-    ) -> "Slice":
-        """What answers the question or, with none, what it takes to resume the work."""
+        as_of: datetime | str | None = None,
+        goal: str | None = None,
+    ) -> Slice:
+        """What answers the question or, with none, what it takes to resume the work.
+
+        It fits `budget` tokens. `kind="bad"` shows the junk, `all_goals` treats all plans alike,
+        and `this_goal` leaves the others out. `as_of` answers as the store stood then, and `goal`
+        names another plan.
+        """
         from fourdmem.recall import recall
         from fourdmem.recall.scope import Request
 
-        moment = to_ticks(as_of) if as_of else None
-        return recall(self.agent, Request(query, kind, budget, all_goals, moment, this_goal))
+        request = Request(query, kind, budget, all_goals, _ticks(as_of), this_goal)
+        return recall(acting_in(self.agent, goal), request)
 
     @property
     def palace(self) -> "Palace":
+        """The rooms that the notes lie in, and the principles."""
         from fourdmem.palace import Palace
 
         return Palace(self.agent)
 
     @property
     def facts(self) -> "Facts":
+        """The triples that age."""
         from fourdmem.facts.record import Facts
 
         return Facts(self.engine)
 
     def cas(self, oid: str) -> bytes:
+        """The exact bytes of a note, or of any other object, unmasked."""
         with self.engine.database.reading() as db:
             return objects.get(db, objects.resolve(db, oid)).data
 
-    def recheck(self) -> list[Recheck]:
-        return recheck(self.engine)
+    def recheck(
+        self, *, run: bool = False, project: str | os.PathLike[str] | None = None
+    ) -> "builtins.list[Recheck]":
+        """Run the stored evidence again, in every plan.
+
+        Commands run only with `run`, and imported ones never. Imported Lean code that needs a Lake
+        project is checked only in the `project` given here.
+        """
+        from fourdmem.memory.verdicts import recheck
+
+        folder = None if project is None else str(Path(project).absolute())
+        return recheck(self.engine, run=run, project=folder)
 
     def import_file(self, file: "str | Path | BinaryIO", *, goal: str | None = None) -> "Imported":
         """Notes that name no goal go to the plan with that goal or id, or to the current one."""
@@ -186,6 +248,7 @@ class Memory:
         return check(self.engine)
 
     def close(self) -> None:
+        """Release the store. Leaving a `with` block does this too."""
         self.engine.database.close()
 
     def __enter__(self) -> Self:
@@ -193,6 +256,10 @@ class Memory:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _ticks(moment: datetime | str | None) -> int | None:
+    return None if moment is None else to_ticks(moment)
 
 
 def store_folder(path: str | os.PathLike[str] | None, here: Path | None = None) -> Path:

@@ -2,8 +2,9 @@
 
 import json
 from dataclasses import asdict
-from typing import cast
+from typing import cast, get_args
 
+from fourdmem.errors import BadInputError
 from fourdmem.lattice import Cell
 from fourdmem.results import Evidence, Note, NoteType, Plan
 from fourdmem.storage import objects
@@ -29,7 +30,14 @@ def note_of(db: Connection, tie: Tie) -> Note:
         tie.source,
         bool(tie.done),
         objects.oid_at(db, tie.plan)[: objects.SHORT_OID],
+        bool(tie.imported),
     )
+
+
+def checked_type(type_: str | None) -> str | None:
+    if type_ is not None and type_ not in get_args(NoteType):
+        raise BadInputError(f"a type is one of {', '.join(get_args(NoteType))}, not {type_!r}")
+    return type_
 
 
 def plan_of(row: PlanRow) -> Plan:

@@ -54,6 +54,10 @@ class Note:
     """Whether it is a to-do that has been closed."""
     plan: str | None = None
     """The id of its plan."""
+    imported: bool = False
+    """Whether it is a rule that came in an export, and that nobody has stored here."""
+    attempt: Evidence | None = None
+    """From `store`: the check that it ran. If that failed, an earlier pass is still `evidence`."""
 
     @property
     def w(self) -> int:

@@ -1,6 +1,7 @@
 """Moments, as the store keeps them and as people write them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 from fourdmem.errors import BadInputError
@@ -10,8 +11,12 @@ _TICK = timedelta(microseconds=1)
 _LONGEST_SPELLING = 100
 
 
-def to_ticks(moment: datetime) -> int:
+def to_ticks(moment: datetime | str) -> int:
     """A moment with no zone is in UTC, so that a file means the same on every machine."""
+    if isinstance(moment, str):
+        moment = read_moment(moment)
+    if not isinstance(moment, datetime):
+        raise BadInputError(f"a time is a datetime or an ISO string, not {type(moment).__name__}")
     try:
         return (moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) - _EPOCH) // _TICK
     except OverflowError:
@@ -29,10 +34,10 @@ def to_iso(ticks: int) -> str:
 def read_moment(text: str) -> datetime:
     """ISO 8601, Unix time, or any other spelling that can mean only one moment."""
     text = text.strip()
-    if unix := re.fullmatch(r"\d{9,10}(\.\d+)?|(?P<milliseconds>\d{12,13})", text):
-        return datetime.fromtimestamp(float(text) / (1000 if unix["milliseconds"] else 1), UTC)
     readings = set()
-    if len(text) <= _LONGEST_SPELLING:
+    if re.fullmatch(r"[0-9]{9,}(\.[0-9]+)?", text):
+        readings = _readings_of_digits(text)
+    elif len(text) <= _LONGEST_SPELLING:
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -43,6 +48,19 @@ def read_moment(text: str) -> datetime:
             f"the time {text[:60]!r} {cause}: write it as 2026-05-15 or 2026-05-15T09:30:00Z"
         )
     return readings.pop()
+
+
+def _readings_of_digits(text: str) -> set[datetime]:
+    """Unix seconds or milliseconds, or a date and a time with nothing between their parts."""
+    readings = set()
+    if unix := re.fullmatch(r"\d{9,10}(\.\d+)?|(?P<milliseconds>\d{13})", text):
+        readings.add(
+            datetime.fromtimestamp(float(text) / (1000 if unix["milliseconds"] else 1), UTC)
+        )
+    if re.fullmatch(r"(19|20)\d{6}(\d\d){1,3}(\.\d+)?", text):
+        with suppress(ValueError):
+            readings.add(datetime.fromisoformat(f"{text[:8]}T{text[8:]}").replace(tzinfo=UTC))
+    return readings
 
 
 def _readings(text: str) -> set[datetime]:

@@ -5,16 +5,21 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from contextlib import ExitStack
+from pathlib import Path
 
 from fourdmem import __version__
-from fourdmem.cli.commands import COMMANDS
-from fourdmem.cli.parser import Parser, Run
+from fourdmem.caller import Caller
+from fourdmem.cli.parser import Parser
 from fourdmem.errors import BadInputError, FourdmemError
-from fourdmem.verbs.reply import Reply
+from fourdmem.verbs import Reply, every_verb, find_command
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            # Closed by the shell, as in `>&-`. This also keeps its descriptor from a store's file.
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -41,16 +46,19 @@ def _fail(message: str, exit_code: int) -> int:
 
 def _run(words: list[str]) -> int:
     shared_options = _take_shared_options(words)
-    name = next((n for n in (" ".join(words[:2]), *words[:1]) if n in COMMANDS), None)
-    if name is None:
+    verb = find_command(words)
+    if verb is None:
         return _explain(words)
-    home, summary = COMMANDS[name]
-    module, function = home.split(":")
-    parser = Parser(f"fourdmem {name}", summary)
-    run: Run = getattr(import_module(f"fourdmem.cli.{module}"), function)(parser)
-    arguments = parser.read(shared_options + words[len(name.split()) :])
-    reply = run(arguments)
-    return reply if isinstance(reply, int) else _print(reply, as_json=arguments.json)
+    shared, arguments = Parser(verb).read(shared_options + words[len(verb.name.split()) :])
+    caller = Caller("cli", shared.json, shared.store, shared.agent)
+    with ExitStack() as stack:
+        memory = None
+        if verb.takes("memory"):
+            from fourdmem.api import Memory
+
+            memory = stack.enter_context(Memory(shared.store, agent=shared.agent))
+        reply = verb.run(caller, memory, arguments)
+    return reply if isinstance(reply, int) else _print(reply, as_json=shared.json)
 
 
 def _take_shared_options(words: list[str]) -> list[str]:
@@ -69,17 +77,20 @@ def _explain(words: list[str]) -> int:
         print("fourdmem", __version__)
         return 0
     asked = [word for word in words if word not in ("-h", "--help", "help")]
-    listed = [name for name in COMMANDS if name.split()[: len(asked)] == asked]
+    commands = {verb.name: verb for verb in every_verb() if verb.on_command_line}
+    listed = [name for name in commands if name.split()[: len(asked)] == asked]
     if not listed:
         raise BadInputError(f"unknown command {' '.join(asked[:2])!r} (see `fourdmem --help`)")
     if asked and asked == words:
         raise BadInputError(f"choose one of: {', '.join(listed)}")
     print("usage: fourdmem COMMAND [--json] [--store DIR] [--agent NAME] [--help]\n")
-    print(*(f"  {name:<21}{COMMANDS[name][1]}" for name in listed), sep="\n")
+    print(*(f"  {name:<21}{commands[name].summary}" for name in listed), sep="\n")
     return 0
 
 
 def _print(reply: Reply, *, as_json: bool) -> int:
+    if reply.complaint:
+        _fail(reply.complaint, reply.exit_code)
     if as_json:
         print(json.dumps(reply.data, ensure_ascii=False))
     elif isinstance(reply.text, bytes):

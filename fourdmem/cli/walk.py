@@ -7,15 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fourdmem.api import Memory
-from fourdmem.cli.opening import on_memory
-from fourdmem.cli.palace import valence
-from fourdmem.cli.parser import Parser, Run
+from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError, FourdmemError
 from fourdmem.lattice import DIRECTIONS, X_SIZE, Y_SIZE
 from fourdmem.palace.moves import SPELLED_OUT
 from fourdmem.palace.rooms import spell
-from fourdmem.verbs import goals, palace, paths, recall
-from fourdmem.verbs.reply import Reply
+from fourdmem.render.secrets import masked
+from fourdmem.verbs import Reply, goals, notes, palace, verb
 
 _MAP_ROWS = 7
 _LEGEND = "@ you   # landmark   1-9, + notes in sight   . none   north is up"
@@ -28,13 +26,13 @@ class Command(NamedTuple):
     """Takes the rest of the line."""
 
 
-def walk(_: Parser) -> Run:
-    return on_memory(lambda memory, given: prompt(memory, as_json=given.json))
+@verb("walk")
+def walk(memory: Memory, caller: Caller) -> Reply | int:
+    """Walk the palace at a prompt, with a map.
 
-
-def prompt(memory: Memory, *, as_json: bool) -> Reply | int:
-    """With JSON there is no prompt: the lines of stdin give one list of replies."""
-    if as_json:
+    With --json there is no prompt: the lines of stdin give one list of replies.
+    """
+    if caller.as_json:
         lines = iter(lambda: _read(""), None)
         return Reply("", [_answer(memory, line).data for line in lines if line])
     if sys.stdin.isatty():
@@ -49,7 +47,7 @@ def prompt(memory: Memory, *, as_json: bool) -> Reply | int:
         reply = _answer(memory, line or "look")
         if memory.palace.cell != before:
             print(floor_map(memory))
-        print(reply.text, file=sys.stderr if reply.exit_code else sys.stdout)
+        print(masked(str(reply.text)), file=sys.stderr if reply.exit_code else sys.stdout)
 
 
 def floor_map(memory: Memory) -> str:
@@ -102,9 +100,9 @@ def _path(memory: Memory, rest: str) -> Reply:
         raise BadInputError(f"cannot read the line: {error}") from None
     match words:
         case [] | ["list"]:
-            return paths.path_list(memory)
+            return palace.path_list(memory)
         case ["save", name, *stops]:
-            return paths.path_save(memory, name, stops)
+            return palace.path_save(memory, name, stops)
     raise BadInputError(f"write it as: {COMMANDS['path'].usage}")
 
 
@@ -122,12 +120,12 @@ COMMANDS: dict[str, Command] = {
     "note": Command("note TEXT", palace.note),
     "mark": Command("mark [NAME]", lambda memory, name: palace.mark(memory, name or None)),
     "slice": Command(
-        "slice [W]", lambda memory, w: palace.slice_(memory, valence(w) if w else None)
+        "slice [W]", lambda memory, w: palace.slice_(memory, palace.valence(w) if w else None)
     ),
     "path": Command("path list | path save NAME [STOP...]", _path),
-    "follow": Command("follow NAME", paths.follow),
+    "follow": Command("follow NAME", palace.follow),
     "goal": Command("goal [TEXT]", lambda memory, text: goals.goal(memory, text or None)),
-    "recall": Command("recall [QUERY]", lambda memory, text: recall.recall(memory, text or None)),
+    "recall": Command("recall [QUERY]", lambda memory, text: notes.recall(memory, text or None)),
     "help": Command(
         "help, quit", lambda *_: _plain("\n".join(each.usage for each in COMMANDS.values()))
     ),

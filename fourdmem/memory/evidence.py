@@ -1,6 +1,7 @@
 """Claims that a checker can decide, and checking one."""
 
-from dataclasses import asdict, dataclass
+import os
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 from fourdmem.errors import BadInputError
@@ -34,8 +35,18 @@ class MathClaim:
     """The answer to check, or a whole response that ends in one."""
 
 
-Claim = LeanClaim | MathClaim
-_CLAIMS: dict[str, type[Claim]] = {"lean": LeanClaim, "math": MathClaim}
+@dataclass(frozen=True)
+class CommandClaim:
+    """A shell command that is to exit 0. It runs as you, unconfined."""
+
+    command: str
+    """The command line."""
+    folder: str = field(default_factory=os.getcwd)
+    """Where it runs."""
+
+
+Claim = LeanClaim | MathClaim | CommandClaim
+_CLAIMS: dict[str, type[Claim]] = {"lean": LeanClaim, "math": MathClaim, "command": CommandClaim}
 
 
 def evidence_for(claim: Claim, verdict: str, reason: str, checked: str) -> Evidence:
@@ -73,7 +84,19 @@ def claim_of(
 
 
 def check(claim: Claim) -> Evidence:
-    verdict, checked = _check_lean(claim) if isinstance(claim, LeanClaim) else _check_math(claim)
+    match claim:
+        case LeanClaim():
+            verdict, checked = _check_lean(claim)
+        case MathClaim():
+            verdict, checked = _check_math(claim)
+        case CommandClaim():
+            from fourdmem.memory.commands import run_command
+
+            verdict, checked = run_command(claim.command, claim.folder)
+        case _:
+            raise BadInputError(
+                f"{type(claim).__name__} is no LeanClaim, MathClaim or CommandClaim"
+            )
     if verdict.bad_input:
         raise BadInputError(verdict.reason)
     return evidence_for(claim, verdict.verdict.value, verdict.reason, checked)

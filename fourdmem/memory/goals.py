@@ -1,9 +1,12 @@
 """Setting a goal, which makes or resumes its plan."""
 
+import copy
+import re
 import unicodedata
 from dataclasses import dataclass
 
 from fourdmem.engine import Agent
+from fourdmem.errors import NotFoundError
 from fourdmem.notes import plan_of
 from fourdmem.results import Plan
 from fourdmem.storage import objects, plans
@@ -13,8 +16,12 @@ from fourdmem.text import MAX_GOAL_BYTES, checked_bytes
 
 @dataclass(frozen=True)
 class Goal:
+    """What setting a goal did."""
+
     plan: Plan
+    """The plan that the agent is now in."""
     resumed: bool
+    """Whether that plan was there before."""
     similar: list[Plan]
     """For a new plan: earlier ones that may be the same work in other words."""
 
@@ -47,3 +54,15 @@ def goal_named(db: Connection, text: str) -> str:
     text = spelled(text)
     named = objects.matching(db, text, plans.GOAL) if len(text) >= objects.SHORT_OID else []
     return objects.get(db, objects.resolve(db, text, plans.GOAL)).text if named else text
+
+
+def acting_in(agent: Agent, goal: str | None) -> Agent:
+    """The agent as if it were in the plan with that goal or id. The real one is not moved."""
+    if goal is None:
+        return agent
+    visitor = copy.copy(agent)
+    with agent.engine.database.reading() as db:
+        visitor.goal = goal_named(db, goal)
+    if re.fullmatch(r"(?=.*\d)[0-9a-f]{8,64}", visitor.goal):
+        raise NotFoundError(f"unknown plan {goal}")
+    return visitor

@@ -1,8 +1,8 @@
 """What someone who reviews the notes does with them."""
 
-from fourdmem.engine import Agent
-from fourdmem.errors import NotFoundError
-from fourdmem.notes import note_of
+from fourdmem.engine import Agent, Engine
+from fourdmem.errors import BadInputError, NotFoundError
+from fourdmem.notes import checked_type, note_of
 from fourdmem.results import Note
 from fourdmem.storage import objects, plans, ties
 from fourdmem.storage.ties import CERTAIN, sign_of
@@ -19,10 +19,47 @@ def overrule(agent: Agent, oid: str, kind: str) -> Note:
         plan = plans.find(db, agent.goal) or plans.open_plan(db, agent.goal, now)
         tie = ties.get(db, plan.id, object_)
         if tie is None:
-            elsewhere = ties.select(db, "object = ? ORDER BY time DESC LIMIT 1", object_)
+            elsewhere = ties.of_note(db, object_)
             if not elsewhere:
                 raise NotFoundError(f"unknown oid {oid}")
             tie = elsewhere[0]._replace(plan=plan.id, retired=False)
         tie = tie._replace(w=w, overruled=True)
         ties.save(db, tie, now)
         return note_of(db, tie)
+
+
+def find(engine: Engine, oid: str) -> list[Note]:
+    with engine.database.reading() as db:
+        found = ties.of_note(db, objects.resolve(db, oid, objects.NOTE))
+        return [note_of(db, tie) for tie in found if not tie.retired]
+
+
+def close(engine: Engine, oid: str) -> Note:
+    """In every plan, since work that is done is done everywhere."""
+    with engine.database.reading() as db:
+        object_ = objects.resolve(db, oid, objects.NOTE)
+    with engine.database.writing() as db:
+        found = ties.of_note(db, object_)
+        if not found:
+            raise NotFoundError(f"unknown oid {oid}")
+        # An inferred type may be wrong, so it does not stand in the way as a given one does.
+        if all(tie.typed and tie.type != "todo" for tie in found):
+            raise BadInputError(
+                f"{oid} is a {found[0].type}, not a to-do: correct it with replaces"
+            )
+        for tie in found:
+            if not tie.done:
+                ties.save(db, tie._replace(type="todo", done=True), engine.now())
+        return note_of(db, found[0]._replace(type="todo", done=True))
+
+
+def listed(
+    agent: Agent, kind: str, type_: str | None, since: int | None, by: str | None, all_goals: bool
+) -> list[Note]:
+    with agent.engine.database.reading() as db:
+        plan = plans.find(db, agent.goal)
+        in_plan = None if all_goals else plan.id if plan else 0
+        found = ties.matching(
+            db, sign_of(kind), since, plan=in_plan, type=checked_type(type_), author=by
+        )
+        return [note_of(db, tie) for tie in found if objects.intact(db, tie.object)]

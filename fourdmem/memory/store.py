@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from fourdmem.engine import Engine
-from fourdmem.errors import NotFoundError
+from fourdmem.errors import BadInputError
 from fourdmem.judge import judge
 from fourdmem.memory.verdicts import with_evidence
-from fourdmem.notes import note_of, put_evidence
+from fourdmem.notes import checked_type, note_of
 from fourdmem.palace.codes import add_code
 from fourdmem.palace.placement import place
 from fourdmem.results import Evidence, Note
 from fourdmem.storage import objects, plans, ties
 from fourdmem.storage.database import Connection
 from fourdmem.storage.places import Room
-from fourdmem.storage.plans import PlanRow
 from fourdmem.storage.ties import CERTAIN, DOUBTFUL, Tie, sign_of
 from fourdmem.text import MAX_NOTE_BYTES, checked_bytes
 
@@ -33,6 +32,11 @@ class Draft(NamedTuple):
     replaces: str | None = None
     room: Room | None = None
     evidence: Evidence | None = None
+    type: str | None = None
+    """As given, which makes the note good."""
+    author: str | None = None
+    source: str | None = None
+    done: bool = False
 
 
 def vet(engine: Engine, draft: Draft) -> None:
@@ -40,9 +44,11 @@ def vet(engine: Engine, draft: Draft) -> None:
     checked_bytes(draft.text, "the note", MAX_NOTE_BYTES)
     if draft.kind is not None:
         sign_of(draft.kind)
+    if checked_type(draft.type) and draft.kind == "bad":
+        raise BadInputError("a note with a type is good, so it cannot be of kind bad")
     if draft.replaces is not None:
         with engine.database.reading() as db:
-            _replaced(db, plans.find(db, draft.goal), draft.replaces)
+            _replaced(db, draft.replaces)
 
 
 def keep(engine: Engine, drafts: Sequence[Draft]) -> list[Note]:
@@ -59,54 +65,69 @@ def keep(engine: Engine, drafts: Sequence[Draft]) -> list[Note]:
 def _keep(
     engine: Engine, db: Connection, draft: Draft, entry: "Entry", model: "Embedder | None"
 ) -> Note:
-    time = engine.now() if draft.time is None else draft.time
-    plan = plans.find(db, draft.goal) or plans.open_plan(db, draft.goal, time)
-    replaced = None if draft.replaces is None else _replaced(db, plan, draft.replaces)
+    now = engine.now()
+    plan = plans.find(db, draft.goal)
+    time = ties.next_time(db, plan.id if plan else 0, now)
+    # A date in the future would keep the note on top until then. `as_of` still goes by it.
+    recorded = time if draft.time is None else draft.time
+    time = min(time, recorded)
+    plan = plan or plans.open_plan(db, draft.goal, time)
+    replaced = [] if draft.replaces is None else _replaced(db, draft.replaces)
     note = objects.put(db, objects.NOTE, draft.text.encode())
     engine.index.add(db, note, entry)
     wording = add_code(db, note)
 
     earlier = ties.get(db, plan.id, note.id)
     if earlier:
-        tie = earlier._replace(time=max(time, earlier.time), retired=False)
+        tie = earlier._replace(time=max(time, earlier.time), retired=False, imported=False)
     else:
         w = DOUBTFUL
-        if model and draft.kind is None and plan.goal != plans.INBOX:
+        if model and draft.kind is None and draft.type is None and plan.goal != plans.INBOX:
             w = judge(engine, db, model, plan, draft.text, entry.vector)
-        tie = Tie(plan.id, note.id, time, 0, 0, 0, w)
-    tie = _as_told(db, tie, draft, replaced)
+        tie = Tie(plan.id, note.id, time, 0, 0, 0, w, author=draft.author, source=draft.source)
+    corrected = min(replaced, key=lambda old: (old.plan != plan.id, old.w < 0), default=None)
+    tie = _as_told(db, tie, draft, corrected)
     if draft.room:
         tie = _in_room(tie, draft.room)
-    elif replaced and replaced.pinned and not earlier:
-        tie = _in_room(tie, (replaced.x, replaced.y, replaced.z))
+    elif corrected and corrected.pinned and not earlier:
+        tie = _in_room(tie, (corrected.x, corrected.y, corrected.z))
     elif not earlier:
         tie = place(engine, db, tie, wording, model, entry.vector)
-    ties.save(db, tie, time)
-
-    if replaced and replaced.object != note.id:
-        ties.save(db, replaced._replace(retired=True), time)
+    ties.save(db, tie, recorded)
+    for old in replaced:
+        if old.object != note.id:
+            _retire(db, old, tie, recorded)
     return note_of(db, tie)
 
 
-def _as_told(db: Connection, tie: Tie, draft: Draft, replaced: Tie | None) -> Tie:
+def _as_told(db: Connection, tie: Tie, draft: Draft, corrected: Tie | None) -> Tie:
     """What the caller said outranks what the judge thought."""
-    if replaced and replaced.w > 0:
+    tie = tie._replace(done=draft.done)
+    if corrected and corrected.w > 0:
         # Otherwise a correction could hide both itself and the note that it corrects.
-        tie = tie._replace(w=max(tie.w, DOUBTFUL))
+        tie = tie._replace(
+            w=max(tie.w, DOUBTFUL), need=max(tie.need or 0, corrected.need or 0) or None
+        )
     if draft.evidence:
-        tie = with_evidence(tie, draft.evidence, put_evidence(db, draft.evidence))
-    if draft.kind is not None:
-        tie = tie._replace(w=sign_of(draft.kind) * CERTAIN, overruled=True)
+        tie = with_evidence(db, tie, draft.evidence)
+    if draft.type is not None:
+        tie = tie._replace(type=draft.type, typed=True)
+    if kind := draft.kind or (draft.type and "good"):
+        tie = tie._replace(w=sign_of(kind) * CERTAIN, overruled=True)
     return tie
+
+
+def _retire(db: Connection, old: Tie, correction: Tie, time: int) -> None:
+    """In another plan the correction takes the note's place, or that plan would lose both."""
+    if not old.retired:
+        ties.save(db, old._replace(retired=True), time)
+        if old.w > 0 < correction.w and not ties.get(db, old.plan, correction.object):
+            ties.save(db, correction._replace(plan=old.plan), time)
 
 
 def _in_room(tie: Tie, room: Room) -> Tie:
     return tie._replace(x=room[0], y=room[1], z=room[2], pinned=True)
 
 
-def _replaced(db: Connection, plan: PlanRow | None, oid: str) -> Tie:
-    object_ = objects.resolve(db, oid, objects.NOTE)
-    tie = ties.get(db, plan.id, object_) if plan else None
-    if tie is None:
-        raise NotFoundError(f"note {oid} is not in the current plan, so it cannot be replaced here")
-    return tie
+def _replaced(db: Connection, oid: str) -> list[Tie]:
+    return ties.of_note(db, objects.resolve(db, oid, objects.NOTE))

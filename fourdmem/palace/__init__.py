@@ -11,7 +11,7 @@ from fourdmem.engine import Agent
 from fourdmem.palace import landmarks, moves, rooms, routes
 from fourdmem.palace.moves import Arrival
 from fourdmem.palace.rooms import Survey
-from fourdmem.storage import objects, paths, places, principles
+from fourdmem.storage import paths, places, principles
 from fourdmem.storage.paths import Path
 from fourdmem.storage.places import Landmark, Room
 from fourdmem.storage.principles import Principle, standing
@@ -101,7 +101,7 @@ class Palace:
 
     def retract_principle(self, oid: str) -> Principle:
         with self._engine.database.reading() as db:
-            stored = objects.get(db, objects.resolve(db, oid, principles.PRINCIPLE))
+            stored = principles.named(db, oid)
         with self._engine.database.writing() as db:
             return principles.retract(db, stored, self._engine.now())
 

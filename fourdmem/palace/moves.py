@@ -1,6 +1,7 @@
 """Moving an agent."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from fourdmem import lattice
@@ -34,7 +35,9 @@ def move(agent: Agent, onward: Callable[[Cell], Cell]) -> Survey:
 
 def step(agent: Agent, direction: str) -> Survey:
     word = direction.strip().lower()
-    return move(agent, lambda cell: lattice.step(cell, SPELLED_OUT.get(word, word)))
+    onward = partial(lattice.step, direction=SPELLED_OUT.get(word, word))
+    onward(agent.position.cell)  # so that a step which is refused makes no store
+    return move(agent, onward)
 
 
 def go(agent: Agent, target: str) -> Arrival:

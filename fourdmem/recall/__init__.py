@@ -1,5 +1,6 @@
 """Recall: the slice that answers a question or resumes the work."""
 
+from fourdmem.caller import option
 from fourdmem.engine import Agent
 from fourdmem.errors import BadInputError
 from fourdmem.recall.facts import add_facts
@@ -35,7 +36,7 @@ def _resume(agent: Agent, request: Request) -> Slice:
     with agent.engine.database.reading() as db:
         scope = scope_of(db, agent.goal, request)
         inside, bad, elsewhere = scope.counts()
-        remarks = [f"{elsewhere} in other plans: --all-goals"] if elsewhere else []
+        remarks = [f"{elsewhere} in other plans: {option('all_goals')}"] if elsewhere else []
         page = Page(request.budget, inside, bad=bad, remarks=remarks)
         page.add(labelled_line("goal", agent.goal, page.room // 4))
         if request.kind == "good":

@@ -7,6 +7,7 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
+from fourdmem.caller import command
 from fourdmem.notes import note_of
 from fourdmem.recall.repeats import SHOWN, Families
 from fourdmem.recall.scope import Scope
@@ -25,7 +26,7 @@ _MOST_READ = 500
 """Of those, how many it reads only to find that they are repeats in other words."""
 _MISSES = 6
 _LEAST_SHARE = 48
-_MORE = "principle: {} more in `principle list`"
+_MORE = "principle: {} more in `{}`"
 
 _OPENING = "passages ON passages.object = ties.object AND start = 0"
 
@@ -176,10 +177,16 @@ def add_principles(db: Connection, page: Page, as_of: int | None) -> None:
     missing = len(standing)
     for principle in standing:
         # Never cut: half a rule can say the opposite of the whole.
-        line = labelled_line("principle", principle.text, page.budget)
-        to_count_the_rest = plain_line(_MORE.format(missing)).tokens if missing > 1 else 0
+        line = labelled_line(
+            "principle", "[imported] " * principle.imported + principle.text, page.budget
+        )
+        to_count_the_rest = (
+            plain_line(_MORE.format(missing, command("principle list"))).tokens
+            if missing > 1
+            else 0
+        )
         if line.tokens + to_count_the_rest <= page.room - kept_for_notes:
             page.add(line)
             missing -= 1
     if missing:
-        page.add(plain_line(_MORE.format(missing)))
+        page.add(plain_line(_MORE.format(missing, command("principle list"))))

@@ -58,16 +58,36 @@ def note_line(
     """
     start, stop = span or (0, len(note.text))
     date = note.time.date().isoformat() if dated else ""
-    mark = mark_of(note)
+    mark, state = mark_of(note), _state(note)
 
     def line(width: int) -> Line:
         end = start + width
         shown = CUT * (start > 0) + masked(note.text, start, end) + CUT * (end < len(note.text))
         warning = "[unchecked]" if imitates_mark(shown) else ""
-        text = " ".join(filter(None, (note.short_oid, date, tag, mark or warning, defused(shown))))
+        text = " ".join(
+            filter(None, (note.short_oid, date, tag, state, mark or warning, defused(shown)))
+        )
         return plain_line(text)._replace(note=replace(note, text=shown), whole=end == stop)
 
     return _longest(line, stop - start, most)
+
+
+def listed_line(note: Note, width: int, *, with_plan: bool) -> str:
+    """One line for a person, with all that is known of the note."""
+    fields = [
+        note.short_oid,
+        f"{note.time:%Y-%m-%d}",
+        f"plan {note.plan}" if with_plan else "",
+        note.type or note.source or "",
+        f"by {quoted(note.author)}" if note.author else "",
+        _state(note),
+        mark_of(note),
+    ]
+    return f"{' '.join(filter(None, fields))}: {quoted(note.text, width)}"
+
+
+def _state(note: Note) -> str:
+    return "[done]" if note.done else "[imported]" if note.imported else ""
 
 
 def mark_of(note: Note) -> str:

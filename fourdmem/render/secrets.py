@@ -85,3 +85,12 @@ def _is_secret(name: str, link: str, value: str, *, quoted: bool) -> bool:
     if has_digit and has_letter:
         return len(value) >= (8 if assigned else 16)
     return assigned and len(value) >= 16 and not re.search(r"[\s.]", value)
+
+
+def masked_json(value: object) -> object:
+    """A JSON value with each of its strings masked."""
+    if isinstance(value, str):
+        return masked(value)
+    if isinstance(value, dict):
+        return {name: masked_json(each) for name, each in value.items()}
+    return [masked_json(each) for each in value] if isinstance(value, list | tuple) else value

@@ -44,6 +44,14 @@ def every(db: Connection) -> list[PlanRow]:
     return [get(db, id_) for (id_,) in rows if objects.intact(db, id_)]
 
 
+def totals(db: Connection) -> tuple[int, int]:
+    """How many plans there are, and how many notes they hold."""
+    row = db.execute(
+        "SELECT count(*), coalesce(sum(good + bad + retired), 0) FROM plans"
+    ).fetchone()
+    return row[0], row[1]
+
+
 def last_goal_of(db: Connection, agent: str) -> str | None:
     row = db.execute("SELECT plan FROM agents WHERE name = ?", (agent,)).fetchone()
     return objects.get(db, row[0]).text if row else None

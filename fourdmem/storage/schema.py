@@ -202,10 +202,15 @@ FORMAT_1 = RECORD + STATE + SEARCH + PALACE + CODES + FACTS + CHECKSUMS
 MIGRATIONS = {
     2: (
         "ALTER TABLE ties ADD COLUMN type TEXT",
+        "ALTER TABLE ties ADD COLUMN typed INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE ties ADD COLUMN need INTEGER",
         "ALTER TABLE ties ADD COLUMN author TEXT",
         "ALTER TABLE ties ADD COLUMN source TEXT",
         "ALTER TABLE ties ADD COLUMN done INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE ties ADD COLUMN imported INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX ties_by_type ON ties (type, plan, need) WHERE w > 0 AND NOT retired",
+        "CREATE INDEX ties_by_source ON ties (plan, source, time) WHERE source IS NOT NULL",
+        "ALTER TABLE principles ADD COLUMN imported INTEGER NOT NULL DEFAULT 0",
     ),
 }
 """The statements that lead to each format. A new store goes through them too."""

@@ -39,12 +39,16 @@ class Tie(NamedTuple):
     evidence: str | None = None
     """The oid of the evidence."""
     type: str | None = None
+    typed: bool = False
+    """The type was given, not inferred."""
     need: int | None = None
     """From 1 to 100, how much someone who resumes the work needs it. None if never rated."""
     author: str | None = None
     source: str | None = None
     """What it was captured from. None if an agent stored it."""
     done: bool = False
+    imported: bool = False
+    """It is a rule that came in an export, and that nobody has stored here."""
 
 
 COLUMNS = ", ".join(f"ties.{field}" for field in Tie._fields)
@@ -71,6 +75,39 @@ def get(db: Connection, plan: int, object_: int) -> Tie | None:
 def select(db: Connection, clauses: str, *values: object) -> list[Tie]:
     """The ties that meet an SQL condition, which may go on with ORDER BY and LIMIT."""
     return [Tie(*row) for row in db.execute(f"SELECT {COLUMNS} FROM ties WHERE {clauses}", values)]
+
+
+def of_note(db: Connection, object_: int) -> list[Tie]:
+    """In every plan, the latest first."""
+    return select(db, "object = ? ORDER BY time DESC, id DESC", object_)
+
+
+def with_evidence(db: Connection, oid: str | None = None) -> list[Tie]:
+    """Those that rest on that evidence, or on any, in the order stored."""
+    return select(db, "evidence IS NOT NULL AND evidence = coalesce(?, evidence) ORDER BY id", oid)
+
+
+def matching(db: Connection, sign: int, since: int | None, **equal: object) -> list[Tie]:
+    """Those in force, of that sign, whose columns have these values. None matches any."""
+    given = {column: value for column, value in equal.items() if value is not None}
+    conditions = "".join(f" AND {column} = ?" for column in given)
+    clauses = f"NOT retired AND w * ? > 0 AND time >= coalesce(?, time){conditions}"
+    return select(db, f"{clauses} ORDER BY time, id", sign, since, *given.values())
+
+
+def next_time(db: Connection, plan: int, now: int) -> int:
+    """Now; but if the clock was set back, just after the notes that a new one is to follow.
+
+    Only notes with an author count, since format 1 also let a mistyped date lie in the future.
+    """
+    (latest,) = db.execute(
+        "SELECT max(time) FROM (SELECT time, author FROM ties INDEXED BY ties_by_time"
+        " WHERE plan = ?1 AND (w > 0) = 1 AND NOT retired AND time > ?2"
+        " UNION ALL SELECT * FROM (SELECT time, author FROM ties ORDER BY id DESC LIMIT 1))"
+        " WHERE author IS NOT NULL AND time > ?2",
+        (plan, now),
+    ).fetchone()
+    return now if latest is None else int(latest) + 1
 
 
 def save(db: Connection, tie: Tie, time: int) -> None:

@@ -149,14 +149,22 @@ def _better(ours: Tie, our_time: int, theirs: Tie, latest_time: int) -> Tie:
         best = best._replace(standing=other.standing, evidence=other.evidence)
     if other.overruled and not best.overruled:
         best = best._replace(w=other.w, overruled=True)
-    return best._replace(time=max(ours.time, theirs.time))
+    imported = best.imported and (ours.imported or ours.type != "rule")
+    return best._replace(time=max(ours.time, theirs.time), imported=imported)
 
 
 def _unchecked(event: Event) -> Event:
-    """Anyone can write "proved" in a file, so an imported verdict counts for nothing."""
+    """Anyone can write "proved" in a file, so an imported verdict counts for nothing.
+
+    Rules steer every start, so they are marked as imported.
+    """
+    if event.verb == "principle":
+        return event._replace(data=event.data | {"imported": True})
     if event.verb != "tie":
         return event
     data = {name: value for name, value in event.data.items() if name != "standing"}
+    if data.get("type") == "rule":
+        data["imported"] = True
     if data.get("evidence"):
         data["standing"] = Standing.UNCHECKED
     if data["w"] == CERTAIN and not data.get("overruled"):

@@ -1,7 +1,5 @@
 """Writing a file that holds some of a store's contents."""
 
-import os
-import tempfile
 from pathlib import Path
 
 from fourdmem.errors import BadInputError
@@ -9,12 +7,9 @@ from fourdmem.errors import BadInputError
 
 def write_private(file: Path, text: str) -> None:
     """Whole or not at all, and readable by its user alone, as the store is."""
+    from fourdmem_harness.files import write_file
+
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            descriptor, draft = tempfile.mkstemp(dir=folder)
-            with os.fdopen(descriptor, "wb") as opened:
-                opened.write(text.encode())
-            Path(draft).replace(file)
+        write_file(file, text, private=True)
     except OSError as error:
         raise BadInputError(f"cannot write {file}: {error.strerror}") from None

@@ -1,47 +1,121 @@
-"""Check Lean code, and set the checkers up."""
+"""Checking Lean code, and setting the checkers up."""
 
 import json
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Annotated
 
+from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError, UnavailableError
-from fourdmem.verbs.reply import Reply
+from fourdmem.verbs import READS, Arg, Reply, Tool, verb
+from fourdmem.verbs.batch import Jobs, Scheduler, run_batch, wants_batch
 from fourdmem_harness import Verdict
-from fourdmem_harness.lean import DEFAULT_TIMEOUT, check_lean
+from fourdmem_harness.lean.check import DEFAULT_TIMEOUT, check_lean, check_timeout
 from fourdmem_harness.lean.errors import LeanInputError, LeanUnavailableError
+from fourdmem_harness.lean.workspace import project_folder
 
 
+@verb("harness lean", Tool(READS, "Check Lean 4 code."))
 def lean(
-    code: str,
+    caller: Caller,
     *,
-    statement: str | None = None,
-    preamble: str | None = None,
-    project: str | None = None,
-    allow_axioms: Sequence[str] = (),
-    timeout: float = DEFAULT_TIMEOUT,
-) -> Reply:
-    verdict = check_lean(
-        code,
+    code: Annotated[str | None, Arg("the source", only="mcp", needed=True)] = None,
+    lean_cmd: Annotated[
+        str | None, Arg("the code to check; - reads stdin", "CODE", "text", "cli")
+    ] = None,
+    file: Annotated[str | None, Arg("the file to check", "F", "file", "cli")] = None,
+    statement: Annotated[
+        str | None,
+        Arg("the proposition that the code must prove", "S", "text", for_model="must be proved"),
+    ] = None,
+    preamble: Annotated[
+        str | None,
+        Arg(
+            "imports and definitions that S may mention", "FILE", "file", for_model="imports, defs"
+        ),
+    ] = None,
+    allow_axiom: Annotated[Sequence[str], Arg("one more axiom", "NAME", only="cli")] = (),
+    project: Annotated[str | None, Arg("check inside this Lake project", "DIR", only="cli")] = None,
+    timeout: Annotated[
+        float, Arg(f"for each check ({DEFAULT_TIMEOUT:g})", "SECONDS", only="cli")
+    ] = DEFAULT_TIMEOUT,
+    serve: Annotated[bool, Arg("speak the community REPL's protocol on stdin", only="cli")] = False,
+    repl: Annotated[
+        str | None, Arg("drive your own community REPL, with no audit", "COMMAND", only="cli")
+    ] = None,
+    batch: Annotated[
+        str | None,
+        Arg(
+            "check JSON Lines of {id, code, statement?, preamble?}; - is stdin", "FILE", only="cli"
+        ),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> Reply | int:
+    """Check Lean code, and audit its proofs."""
+    caller.require_safe_lean()
+    sources = [each for each in (code, lean_cmd, file) if each is not None]
+    if len(sources) + wants_batch(batch, jobs, scheduler) + serve != 1:
+        raise BadInputError("give one of --lean-cmd, --file, --batch and --serve")
+    if serve and (allow_axiom or (statement, preamble, repl) != (None, None, None)):
+        raise BadInputError("--serve takes only --project and --timeout")
+    try:
+        check_timeout(timeout)
+        folder = project_folder(project or caller.project)
+        if serve:
+            from fourdmem_harness.lean.serve import serve as serve_repl
+
+            serve_repl(sys.stdin.buffer, sys.stdout.buffer, folder, timeout)
+            return 0
+    except LeanInputError as error:
+        raise BadInputError(str(error)) from None
+    except LeanUnavailableError as error:
+        raise UnavailableError(str(error)) from None
+    # A line of a batch overrides the statement and the preamble.
+    check = partial(
+        _checker(repl, allow_axiom),
         statement=statement,
         preamble=preamble,
-        project=project,
-        allow_axioms=allow_axioms,
+        project=folder,
         timeout=timeout,
     )
-    return reply_for(verdict)
+    if batch is not None:
+        from fourdmem_harness.batch import Checker
+
+        checker = Checker(check, ("code",), ("statement", "preamble"))
+        return run_batch(batch, checker, jobs, scheduler)
+    return _reply(caller, check(sources[0]))
 
 
-def reply_for(verdict: Verdict) -> Reply:
-    """The text is one line of verdict and reason, then the REPL's reply if there is one."""
-    lines = [": ".join(filter(None, [verdict.verdict.value, verdict.reason]))]
-    if (reply := verdict.details["reply"]) is not None:
-        lines.append(json.dumps(reply, ensure_ascii=False))
-    return Reply("\n".join(lines), verdict.to_json(), verdict.exit_code)
+def _checker(repl: str | None, allow_axioms: Sequence[str]) -> Callable[..., Verdict]:
+    if repl is None:
+        return partial(check_lean, allow_axioms=allow_axioms)
+    from fourdmem_harness.lean.foreign import check_with_repl
+
+    if allow_axioms:
+        raise BadInputError("--allow-axiom needs the audit, which --repl does not have")
+    return partial(check_with_repl, repl)
 
 
-def setup(project: str | None = None) -> Reply:
+def _reply(caller: Caller, verdict: Verdict) -> Reply:
+    """The command line prints the REPL's reply. A model reads the verdict above it."""
+    outcome = ": ".join(filter(None, [verdict.verdict.value, verdict.reason]))
+    answer = verdict.details["reply"]
+    text = "" if answer is None else json.dumps(answer, ensure_ascii=False)
+    if caller.interface == "mcp":
+        return Reply(f"{outcome}\n{text}".rstrip(), None, verdict.exit_code)
+    complaint = outcome if verdict.exit_code else ""
+    return Reply(text, verdict.to_json(), verdict.exit_code, complaint=complaint)
+
+
+@verb("harness setup")
+def setup(
+    *, project: Annotated[str | None, Arg("set up this Lake project's toolchain", "DIR")] = None
+) -> Reply:
+    """Find or install Lean, and report what works."""
     from fourdmem_harness import check_math
     from fourdmem_harness.lean.setup import set_up
-    from fourdmem_harness.lean.workspace import project_folder
 
     try:
         found = set_up(project_folder(project))

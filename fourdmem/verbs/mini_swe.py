@@ -1,22 +1,26 @@
 """Running mini-swe-agent with the memory attached."""
 
 import logging
+import os
 import shlex
+import signal
+import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
-
-from platformdirs import user_state_path
+from typing import TYPE_CHECKING, Annotated
 
 from fourdmem.api import Memory
-from fourdmem.errors import UnavailableError
-from fourdmem.verbs.reply import Reply
-from fourdmem_harness.mini_swe import Job, Outcome
+from fourdmem.caller import Caller
+from fourdmem.errors import BadInputError, UnavailableError
+from fourdmem.program import own_command
+from fourdmem.verbs import RUNS, Arg, Reply, Tool, verb
+from fourdmem_harness.mini_swe import Job, Limits, Outcome
 
 if TYPE_CHECKING:
     from fourdmem_harness.mini_swe.library import Model
@@ -32,6 +36,10 @@ Check proofs and answers rather than trusting them; a pass marks the note as ver
 The task is already your goal."""
 
 _STOPPED_BY_THE_AGENT = ("RepeatedFormatError", "LimitsExceeded")
+_USUAL = Limits()
+_POLL_SECONDS = 0.1
+
+_running: set["subprocess.Popen[str]"] = set()
 
 
 def require_agent_extra() -> None:
@@ -41,6 +49,8 @@ def require_agent_extra() -> None:
 
 def new_trajectory() -> Path:
     """Outside the store, which is to hold no copy of a note that `forget` cannot reach."""
+    from platformdirs import user_state_path
+
     name = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.traj.json"
     return user_state_path("fourdmem") / "trajectories" / name
 
@@ -75,13 +85,48 @@ def run_with_memory(memory: Memory, job: Job, model: "Model", program: Sequence[
         return run_agent(job, model)
 
 
+@verb("harness mini-swe", Tool(RUNS, "Hand a task to a coding agent."))
 def mini_swe(
     memory: Memory,
-    job: Job,
-    model_name: str,
-    api_base: str | None,
-    program: Sequence[str],
+    caller: Caller,
+    *,
+    task: Annotated[str, Arg("it becomes the goal", source="text", for_model="what to do")],
+    model: Annotated[
+        str | None, Arg("a litellm model name (MSWEA_MODEL_NAME)", for_model="litellm name")
+    ] = None,
+    api_base: Annotated[
+        str | None, Arg("the server, for a model of your own", "URL", only="cli")
+    ] = None,
+    yolo: Annotated[bool, Arg("run commands without asking", only="cli")] = False,
+    step_limit: Annotated[int, Arg("ends the run", "N", only="cli")] = _USUAL.steps,
+    cost_limit: Annotated[float, Arg("ends the run", "DOLLARS", only="cli")] = _USUAL.dollars,
+    time_limit: Annotated[int, Arg("ends the run", "SECONDS", only="cli")] = _USUAL.seconds,
+    command_limit: Annotated[
+        int, Arg("ends one command", "SECONDS", only="cli")
+    ] = _USUAL.command_seconds,
+    trajectory: Annotated[Path | None, Arg("where to save the run", "FILE", only="cli")] = None,
 ) -> Reply:
+    """Run mini-swe-agent on a task, with the memory."""
+    caller.require_exec("the agent runs shell commands as the user")
+    if caller.interface == "mcp":
+        return _run_apart(memory, caller, task, model)
+    limits = Limits(step_limit, cost_limit, time_limit, command_limit)
+    if not all(limit > 0 for limit in limits):
+        raise BadInputError("every limit must be above 0")
+    model = model or os.getenv("MSWEA_MODEL_NAME")
+    if not model:
+        raise BadInputError("name a model with --model, such as openai/gpt-5-mini")
+    approve = None if yolo else ask_to_run
+    job = Job(task, Path.cwd(), trajectory or new_trajectory(), limits, approve=approve)
+    # So that being terminated also stops the command that is running.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _run_here(memory, job, model, api_base)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _run_here(memory: Memory, job: Job, model_name: str, api_base: str | None) -> Reply:
     require_agent_extra()
     logging.getLogger("litellm_model").setLevel(logging.ERROR)
     # Both libraries print advice to stdout, which is for results.
@@ -89,7 +134,7 @@ def mini_swe(
         from fourdmem_harness.mini_swe.library import named_model
 
         model = named_model(model_name, api_base, job.limits.seconds)
-        outcome = run_with_memory(memory, job, model, program)
+        outcome = run_with_memory(memory, job, model, own_command())
     lines = [
         f"{outcome.status} after {outcome.steps} steps, ${outcome.dollars:.2f}",
         outcome.reason.partition("\n")[0],
@@ -100,3 +145,47 @@ def mini_swe(
     exit_code = 0 if outcome.submitted else 1 if outcome.status in _STOPPED_BY_THE_AGENT else 3
     data = outcome._asdict() | {"trajectory": str(job.trajectory)}
     return Reply("\n".join(filter(None, lines)), data, exit_code)
+
+
+def _run_apart(memory: Memory, caller: Caller, task: str, model: str | None) -> Reply:
+    """In a process of its own, since the agent's libraries print and change the environment."""
+    store = str(memory.engine.database.folder)
+    options = ["--store", store, "--agent", "mini-swe", *(["--model", model] if model else [])]
+    with subprocess.Popen(
+        [*own_command(), "harness", "mini-swe", "--yolo", "--task", "-", *options],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    ) as agent:
+        _running.add(agent)
+        ended = threading.Event()
+        threading.Thread(target=_end_if_cancelled, args=(agent, caller, ended), daemon=True).start()
+        result, errors = agent.communicate(task)
+        ended.set()
+        _running.discard(agent)
+    return Reply(result.strip() or errors.strip().rpartition("\n")[2], None, agent.returncode)
+
+
+def _end_if_cancelled(
+    agent: "subprocess.Popen[str]", caller: Caller, ended: threading.Event
+) -> None:
+    while caller.cancelled and not ended.is_set():
+        if caller.cancelled.wait(_POLL_SECONDS):
+            agent.terminate()
+            return
+
+
+def stop_agents() -> None:
+    for agent in _running.copy():
+        agent.terminate()
+
+
+def ask_to_run(command: str) -> bool:
+    # Escaped, so that a command cannot redraw the terminal to hide part of itself.
+    shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in command)
+    print(f"\n{shown}\nRun this? [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        raise EOFError
+    return answer.strip().casefold() in ("y", "yes")

@@ -1,49 +1,88 @@
 """Walking the palace, and seeing what lies in it."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from fourdmem.api import Memory
+from fourdmem.caller import current_caller
+from fourdmem.errors import BadInputError
 from fourdmem.lattice import project
 from fourdmem.palace.rooms import Survey, counted, hidden_in, spell
+from fourdmem.results import Kind
+from fourdmem.storage import paths
 from fourdmem.text import DEFAULT_BUDGET
-from fourdmem.verbs import notes as note_verbs
-from fourdmem.verbs.notes import note_json
-from fourdmem.verbs.reply import Reply
+from fourdmem.verbs import ADDS, READS, Arg, Reply, Tool, verb
+from fourdmem.verbs.notes import NoteText, slice_json, store
 
-if TYPE_CHECKING:
-    from fourdmem.results import Slice
+_PLACE = "a landmark, x,y,z[,w], or a note's id"
 
 
-def note(memory: Memory, text: str, *, kind: str | None = None) -> Reply:
-    """Store the note in the room where the agent stands."""
-    return note_verbs.store(memory, text, kind=kind, at=spell(memory.palace.cell.room))
+def valence(text: str) -> int:
+    try:
+        return int(text.removeprefix("w="))
+    except ValueError:
+        raise BadInputError(f"a valence is a whole number from -8 to +8, not {text!r}") from None
 
 
-def go(memory: Memory, place: str) -> Reply:
+@verb("note", Tool(ADDS, "Store a note in this room."))
+def note(
+    memory: Memory,
+    text: NoteText,
+    *,
+    kind: Annotated[Kind | None, Arg("decide in place of the judge", only="cli")] = None,
+) -> Reply:
+    """Store a note in the room where you stand."""
+    return store(memory, current_caller(), text, kind=kind, at=spell(memory.palace.cell.room))
+
+
+@verb("look", Tool(READS, "See this room's notes."))
+def look(memory: Memory) -> Reply:
+    """Show the notes of this room."""
+    room, seen = memory.palace.look()
+    return Reply(seen.text, _room_json(room) | slice_json(seen))
+
+
+@verb("go", Tool(ADDS, "Go to a room, then look."))
+def go(
+    memory: Memory,
+    place: Annotated[str, Arg(_PLACE, source="words", for_model="landmark or x,y,z")],
+) -> Reply:
+    """Go to a landmark, to x,y,z or to a note."""
     room, taken_as = memory.palace.go(place)
-    text, data, _ = _arrived(room)
-    return Reply(f"taken as {taken_as}\n{text!s}" if taken_as else text, data)
+    reply = _arrived(room)
+    return reply._replace(text=f"taken as {taken_as}\n{reply.text!s}") if taken_as else reply
 
 
-def step(memory: Memory, direction: str) -> Reply:
+@verb("step", Tool(ADDS, "Move one room."))
+def step(memory: Memory, direction: Annotated[str, Arg("n, s, e, w, up or down")]) -> Reply:
+    """Go one room n, s, e, w, up or down."""
     return _arrived(memory.palace.step(direction))
 
 
+@verb("ascend", Tool(ADDS, "See only surer notes."))
 def ascend(memory: Memory) -> Reply:
+    """Raise your valence, to see only the surer notes."""
     return _arrived(memory.palace.ascend())
 
 
+@verb("descend", Tool(ADDS, "See less sure notes, then junk."))
 def descend(memory: Memory) -> Reply:
+    """Lower your valence; below 0 lies the junk."""
     return _arrived(memory.palace.descend())
 
 
-def look(memory: Memory) -> Reply:
-    room, seen = memory.palace.look()
-    return Reply(seen.text, _room_json(room) | seen_json(seen))
-
-
-def mark(memory: Memory, name: str | None = None) -> Reply:
-    """Name the agent's room or, with no name, list the landmarks."""
+@verb("mark", Tool(ADDS, "Name this room, to come back."))
+def mark(
+    memory: Memory,
+    name: Annotated[
+        str | None, Arg("none lists the landmarks", source="words", for_model="none lists them")
+    ] = None,
+    *,
+    path: Annotated[bool, Arg("name the walk instead", only="mcp")] = False,
+) -> Reply:
+    """Name this room, or list the landmarks."""
+    if path:
+        return path_save(memory, name or "")
     if name is None:
         marks = memory.palace.landmarks()
         lines = "\n".join(f"{spell(each.room)} {each.name}" for each in marks)
@@ -54,32 +93,73 @@ def mark(memory: Memory, name: str | None = None) -> Reply:
     return Reply(text, landmark._asdict() | {"before": before})
 
 
+@verb("slice", Tool(READS, "See all rooms at one valence."))
 def slice_(
     memory: Memory,
-    w: int | None = None,
+    w: Annotated[
+        int | None, Arg("-8 to +8; by default the agent's", for_model="-8 to 8", parse=valence)
+    ] = None,
     *,
-    epoch: str | None = None,
-    principle: str | None = None,
-    echo: int = 0,
-    budget: int = DEFAULT_BUDGET,
+    epoch: Annotated[
+        str | None, Arg("only notes of that month (UTC)", "YYYY-MM", for_model="YYYY-MM")
+    ] = None,
+    principle: Annotated[
+        str | None,
+        Arg("only notes close to it: its id, or its words", source="text", for_model="near it"),
+    ] = None,
+    echo: Annotated[
+        int, Arg("only rooms on paths followed N times", "N", for_model="times followed")
+    ] = 0,
+    budget: Annotated[int, Arg("tokens, at most", only="cli")] = DEFAULT_BUDGET,
 ) -> Reply:
+    """Show all rooms at one valence."""
     flat = memory.palace.slice(w, epoch=epoch, principle=principle, echo=echo, budget=budget)
-    data = seen_json(flat.shown)
+    data = slice_json(flat.shown)
     for entry, shown in zip(data["notes"], flat.shown.notes, strict=True):
         entry["point"] = project(shown.cell)
     rooms = [room._asdict() for room in flat.rooms]
     return Reply(flat.shown.text, {"w": flat.w, "scale": flat.scale, "rooms": rooms} | data)
 
 
+@verb("path save")
+def path_save(
+    memory: Memory,
+    name: Annotated[str, Arg("what to call it", source="text")],
+    stops: Annotated[
+        Sequence[str],
+        Arg(f"each {_PLACE}; none saves the rooms walked since the last path", source="text"),
+    ] = (),
+) -> Reply:
+    """Keep a walk under a name."""
+    path = memory.palace.save_path(name, stops)
+    return Reply(f"saved {_line(path)}", _path_json(path))
+
+
+@verb("path list")
+def path_list(memory: Memory) -> Reply:
+    """List the paths."""
+    found = memory.palace.paths()
+    return Reply("\n".join(map(_line, found)) or "no paths yet", [_path_json(p) for p in found])
+
+
+@verb("follow", Tool(ADDS, "Recall along a walk."))
+def follow(
+    memory: Memory,
+    name: Annotated[str, Arg("a saved path", source="words")],
+    *,
+    budget: Annotated[int, Arg("tokens, at most", only="cli")] = DEFAULT_BUDGET,
+) -> Reply:
+    """Recall along a path."""
+    path, seen = memory.palace.follow(name, budget=budget)
+    return Reply(seen.text, _path_json(path) | slice_json(seen) | {"cell": memory.palace.cell})
+
+
+@verb("reorganize")
 def reorganize(memory: Memory) -> Reply:
+    """Move stray notes a step toward similar ones."""
     moves = memory.palace.reorganize()
     data = {"moved": len(moves), "moves": [move._asdict() for move in moves]}
     return Reply(f"moved {counted(len(moves), 'note')}", data)
-
-
-def seen_json(seen: "Slice") -> dict[str, Any]:
-    notes = [note_json(each) | {"text": each.text} for each in seen.notes]
-    return {"text": seen.text, "tokens": seen.tokens, "notes": notes}
 
 
 def _arrived(room: Survey) -> Reply:
@@ -89,3 +169,12 @@ def _arrived(room: Survey) -> Reply:
 
 def _room_json(room: Survey) -> dict[str, Any]:
     return room._asdict() | {"w": room.cell.w}
+
+
+def _line(path: paths.Path) -> str:
+    ends = f"from {spell(path.rooms[0])} to {spell(path.rooms[-1])}"
+    return f"{path.name}: {counted(len(path.rooms), 'stop')} {ends}, echo {path.echo_count}"
+
+
+def _path_json(path: paths.Path) -> dict[str, Any]:
+    return {"name": path.name, "oid": path.oid, "rooms": path.rooms, "echo_count": path.echo_count}

@@ -6,10 +6,8 @@ import anyio
 import pytest
 from mcp import Client
 
-from fourdmem.agent.mcp.server import build_server
-from fourdmem.agent.mcp.tools import Policy
+from fourdmem.agent.mcp.server import Policy, build_server
 from fourdmem.language.tokens import count_tokens
-from fourdmem.verbs.reply import Reply
 from fourdmem_harness import Outcome, Verdict
 
 pytestmark = pytest.mark.anyio
@@ -46,26 +44,34 @@ async def listed(client):
 
 async def test_the_tool_list_is_fixed_and_cheap(call):
     tools = await listed(call.client)
-    assert " ".join(tools) == (
-        "goal note store judge recall cas forget go step follow look ascend descend slice mark fact"
-        " principle_assert principle_list harness_math_verify harness_lean harness_mini_swe"
+    assert " ".join(sorted(tools)) == (
+        "ascend cas descend fact follow forget go goal harness_lean harness_math_verify"
+        " harness_mini_swe judge look mark note principle_assert principle_list recall slice step"
+        " store"
     )
-    assert count_tokens(json.dumps({"tools": list(tools.values())})) <= 1800
+    assert count_tokens(json.dumps({"tools": list(tools.values())})) <= 2200
     assert tools["judge"] == {
         "name": "judge",
-        "description": "Overrule a note's judgment.",
+        "description": "Correct a wrong judgment, or close a to-do.",
         "inputSchema": {
             "type": "object",
             "properties": {
-                "oid": {"type": "string"},
-                "kind": {"type": "string", "enum": ["good", "bad"]},
+                "oid": {"type": "string", "description": "a note's id"},
+                "kind": {
+                    "type": "string",
+                    "enum": ["good", "bad", "done"],
+                    "description": "bad hides it",
+                },
+                "goal": {"type": "string", "description": "act in that plan"},
             },
             "required": ["oid", "kind"],
         },
         "annotations": {"destructiveHint": False, "openWorldHint": False},
     }
-    assert tools["recall"]["inputSchema"]["properties"]["budget"] == {"type": "integer"}
-    assert tools["recall"]["inputSchema"]["properties"]["all_goals"] == {"type": "boolean"}
+    assert tools["recall"]["inputSchema"]["properties"]["budget"]["type"] == "integer"
+    assert tools["recall"]["inputSchema"]["properties"]["all_goals"]["type"] == "boolean"
+    loaded = {name: tool["_meta"] for name, tool in tools.items() if "_meta" in tool}
+    assert loaded == {name: {"anthropic/alwaysLoad": True} for name in ("store", "recall")}
     assert tools["look"]["inputSchema"] == {"type": "object", "properties": {}}
     assert tools["look"]["annotations"] == {"readOnlyHint": True, "openWorldHint": False}
     hints = {name: tool["annotations"] for name, tool in tools.items()}
@@ -161,7 +167,7 @@ async def test_a_list_of_facts_is_narrowed_and_cut(call, memory):
     ("tool", "arguments", "words"),
     [
         ("recall", {"query": "mat", "budget": 40}, ["recall", "mat", "--budget", "40"]),
-        ("recall", {"query": "oven"}, ["recall", "oven"]),
+        ("recall", {"query": "oven", "all_goals": True}, ["recall", "oven", "--all-goals"]),
         ("slice", {}, ["slice"]),
         ("slice", {"w": 8}, ["slice", "8"]),
         ("slice", {"echo": 1}, ["slice", "--echo", "1"]),
@@ -187,13 +193,12 @@ async def test_a_tool_answers_as_its_command_does(memory, cli, tool, arguments, 
 async def test_lean_gets_the_models_arguments_and_the_users_project(memory, monkeypatch):
     def check_lean(code, **options):
         asked.append((code, *map(options.get, ("statement", "preamble", "project"))))
-        return Verdict(Outcome.REJECTED, "no", {"theorems": []})
+        return Verdict(Outcome.REJECTED, "no", {"theorems": [], "reply": None})
 
     asked = []
     monkeypatch.setattr("fourdmem_harness.check_lean", check_lean)
-    monkeypatch.setattr(
-        "fourdmem.verbs.lean.lean", lambda *a, **k: Reply(check_lean(*a, **k), None)
-    )
+    monkeypatch.setattr("fourdmem.verbs.lean.check_lean", check_lean)
+    monkeypatch.setattr("fourdmem.verbs.lean.project_folder", str)
     async with Client(build_server(memory, Policy(True, "/lake"))) as client:
         call = Caller(client)
         await call("store", text="x", lean="code", statement="S")
@@ -203,7 +208,7 @@ async def test_lean_gets_the_models_arguments_and_the_users_project(memory, monk
 
 
 async def test_a_fault_of_ours_is_an_error_and_the_server_goes_on(call, monkeypatch, caplog):
-    monkeypatch.setattr("fourdmem.verbs.palace.look", lambda _: {}["room"])
+    monkeypatch.setattr("fourdmem.palace.Palace.look", lambda _: {}["room"])
     assert await call("look", fails=True) == "a fault in fourdmem: KeyError('room')"
     assert [(r.name, r.message) for r in caplog.records] == [("fourdmem", "the tool look failed")]
     assert await call("principle_list") == "no principles yet"
@@ -212,11 +217,11 @@ async def test_a_fault_of_ours_is_an_error_and_the_server_goes_on(call, monkeypa
 async def test_a_slow_checker_does_not_hold_up_the_memory(call, monkeypatch):
     begun, answered = threading.Event(), threading.Event()
 
-    def slow_check(*_):
+    def slow_check(*_, **__):
         begun.set()
-        return Reply("true", None, 0 if answered.wait(5) else 3)
+        return Verdict(Outcome.TRUE if answered.wait(5) else Outcome.TIMEOUT)
 
-    monkeypatch.setattr("fourdmem.verbs.maths.math_verify", slow_check)
+    monkeypatch.setattr("fourdmem.verbs.math_verify.check_math", slow_check)
     async with anyio.create_task_group() as calls:
         calls.start_soon(partial(call, "harness_math_verify", gold="1", answer="1"))
         await anyio.to_thread.run_sync(begun.wait, 5)
@@ -239,13 +244,13 @@ async def test_checkers_answer_and_false_is_no_failure(call, lean):
     ("tool", "arguments", "message"),
     [
         ("store", {"text": " "}, "the note is empty"),
-        ("note", {}, "text: Missing required argument. note takes text"),
-        ("judge", {}, "argument; kind: Missing required argument. judge takes oid, kind"),
+        ("note", {}, "text: Field required. note takes text"),
+        ("judge", {}, "required; kind: Field required. judge takes oid, kind, goal"),
         ("note", {"text": ""}, "the note is empty"),
-        ("look", {"at": 1}, "at: Unexpected keyword argument. look takes no arguments"),
-        ("step", {"direction": "left"}, "direction: Input should be 'n', 's',"),
+        ("look", {"at": 1}, "at: Extra inputs are not permitted. look takes no arguments"),
+        ("step", {"direction": "left"}, "left"),
         ("store", {"text": "x", "gold": "1"}, "gold and answer go together"),
-        ("__init__", {}, "unknown tool '__init__'; there are: goal note"),
+        ("__init__", {}, "unknown tool '__init__'; there are: goal principle_assert"),
         ("harness_mini_swe", {"task": "x"}, "refused: the agent runs shell commands as the user."),
     ],
 )

@@ -13,10 +13,9 @@ import psutil
 import pytest
 from mcp import Client
 
-from fourdmem.agent.mcp.server import build_server
-from fourdmem.agent.mcp.tools import Policy, stop_agents
-from fourdmem.agent.program import own_command
-from fourdmem.verbs.mini_swe import run_with_memory
+from fourdmem.agent.mcp.server import Policy, build_server
+from fourdmem.program import own_command
+from fourdmem.verbs.mini_swe import run_with_memory, stop_agents
 from fourdmem_harness.mini_swe import Job, Limits, library
 from fourdmem_harness.mini_swe.agent import SUBMIT, run_agent
 from fourdmem_harness.mini_swe.library import scripted_model
@@ -362,9 +361,7 @@ def agent_is(memory, monkeypatch):
     """Calls the MCP tool with a shell script standing in for the agent's process."""
 
     async def call(script, **arguments):
-        monkeypatch.setattr(
-            "fourdmem.agent.mcp.tools.own_command", lambda: ["sh", "-c", script, ""]
-        )
+        monkeypatch.setattr("fourdmem.verbs.mini_swe.own_command", lambda: ["sh", "-c", script, ""])
         async with Client(build_server(memory, Policy(allow_exec=True))) as client:
             result = await client.call_tool("harness_mini_swe", arguments)
         return result.content[0].text, result.is_error
@@ -396,6 +393,24 @@ async def test_a_server_that_stops_ends_its_agents(agent_is, tmp_path):
         assert await agent_is(
             f"cat > /dev/null; touch {tmp_path}/begun; exec sleep 5", task="x"
         ) == ("", True)
+
+
+@pytest.mark.anyio
+async def test_a_cancelled_call_ends_its_agent(agent_is, tmp_path):
+    script = f"cd {tmp_path}; trap 'touch ended; exit' TERM; touch begun;"
+    script += " while :; do sleep 0.05; done"
+
+    async def until(name):
+        with anyio.fail_after(20):
+            while not (tmp_path / name).exists():
+                await anyio.sleep(0.01)
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(lambda: agent_is(script, task="x"))
+        await until("begun")
+        assert not (tmp_path / "ended").exists()
+        tasks.cancel_scope.cancel()
+    await until("ended")
 
 
 def test_the_eval_takes_a_real_model_and_reports_failure(cli, agent_runs, lean):

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from fourdmem.cli import batch
-from fourdmem.cli import maths as maths_command
+from fourdmem.verbs import batch
+from fourdmem.verbs import math_verify as maths_command
 from fourdmem_harness import Outcome, Verdict
 from fourdmem_harness.pool import Pool
 

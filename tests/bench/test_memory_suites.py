@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from fourdmem import Memory
-from fourdmem.agent.mcp.catalogue import NAMES
-from fourdmem.cli.commands import COMMANDS
+from fourdmem.agent.mcp.tools import tools as every_tool
+from fourdmem.verbs import every_verb
 from fourdmem_evals.bench import contenders
 from fourdmem_evals.bench.calls import Turn, one_round, upkeep
 from fourdmem_evals.bench.filler import filler, sentences_in
@@ -126,10 +126,11 @@ def test_a_fill_that_fails_is_not_kept(tmp_path):
 def test_every_verb_of_the_memory_is_timed(tmp_path):
     calls = one_round(Turn(0, tmp_path, "goal", 1, "abc", "de")) + upkeep(tmp_path, tmp_path, "fg")
     commands = {" ".join(call.words[:length]) for call in calls for length in (1, 2)}
-    untimed = {name for name in COMMANDS.keys() - commands if not name.startswith("harness")}
+    declared = {verb.name for verb in every_verb() if verb.on_command_line}
+    untimed = {name for name in declared - commands if not name.startswith("harness")}
     assert untimed == {"bench", "eval", "mcp", "setup"}
     tools = {call.tool[0] for call in calls if call.tool}
-    assert set(NAMES) - tools == {"harness_lean", "harness_math_verify", "harness_mini_swe"}
+    assert set(every_tool()) - tools == {"harness_lean", "harness_math_verify", "harness_mini_swe"}
 
 
 def test_growth_gets_its_own_columns():

@@ -9,10 +9,10 @@ from contextlib import closing
 
 import pytest
 
-from fourdmem.cli.commands import COMMANDS
-from fourdmem.cli.inputs import text_file
 from fourdmem.cli.main import main
+from fourdmem.cli.parser import text_file
 from fourdmem.errors import BadInputError, UnavailableError
+from fourdmem.verbs import every_verb
 
 
 def refused(ran, code, cause):
@@ -90,7 +90,7 @@ def test_any_failure_is_one_line_with_its_exit_code(cli, monkeypatch, failure, c
     def fail(_):
         raise failure
 
-    monkeypatch.setattr("fourdmem.verbs.goals.status", fail)
+    monkeypatch.setattr("fourdmem.api.Memory.status", fail)
     ran = cli("status")
     assert (ran.code, ran.out, ran.err) == (code, "", f"fourdmem: {line}\n")
 
@@ -164,7 +164,7 @@ def test_an_options_value_may_look_like_an_option(cli):
     assert cli("status", "--agent", "--json", "--json").json["agent"] == "--json"
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [verb.name for verb in every_verb() if verb.on_command_line])
 def test_every_command_has_help(cli, capfdbinary, name):
     with pytest.raises(SystemExit, match="0"):
         cli(*name.split(), "--help")

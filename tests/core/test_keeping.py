@@ -1,9 +1,5 @@
 from datetime import UTC, datetime
 
-import pytest
-
-from fourdmem.errors import NotFoundError
-
 HILBERT = "prove Hilbert 4D encode/decode is bijective"
 BIJECTION = "Hilbert encode/decode is a bijection on Lattice4."
 CATS = "I saw cats on screen."
@@ -50,10 +46,3 @@ def test_a_note_joins_its_kin_by_meaning_and_stays_when_stored_again(memory):
     kin = memory.store("My automobile failed to turn over at dawn; the car would not start.")
     assert kin.cell[:3] == (7, 7, 7)
     assert memory.store("The car would not start this morning.").cell[:3] == (7, 7, 7)
-
-
-def test_a_plan_that_does_not_exist_yet_has_nothing_to_replace(memory):
-    worker = memory.for_agent("worker")
-    worker.goal("bake bread")
-    with pytest.raises(NotFoundError, match="not in the current plan"):
-        memory.store("new", replaces=worker.store("old", kind="good").oid)

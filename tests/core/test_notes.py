@@ -6,6 +6,8 @@ def test_a_note_as_json_has_its_place_but_not_its_text(cli, memory):
         "kind": "good",
         "w": 1,
         "cell": [1, 2, 3, 1],
+        "author": "default",
+        "plan": "f771a6bb",
     }
 
 

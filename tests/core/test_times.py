@@ -22,6 +22,9 @@ from fourdmem.times import read_moment, to_iso, to_moment, to_ticks
         ("15.05.2026 10:00", "2026-05-15T10:00:00Z"),
         ("Fri, 15 May 2026 10:00:00 GMT", "2026-05-15T10:00:00Z"),
         ("2026-05-15 12:00 GMT+2", "2026-05-15T10:00:00Z"),
+        ("202605151030", "2026-05-15T10:30:00Z"),
+        ("20260515103059", "2026-05-15T10:30:59Z"),
+        ("20260515", "2026-05-15T00:00:00Z"),
         ("1778839200", "2026-05-15T10:00:00Z"),
         ("1778839200.5", "2026-05-15T10:00:00.500000Z"),
         ("1778839200123", "2026-05-15T10:00:00.123000Z"),
@@ -41,6 +44,7 @@ def test_spellings_of_one_moment(text, iso):
         "2026-05",
         "May 15",
         "12",
+        "2026051510",
         "10:00",
     ],
 )
@@ -49,7 +53,9 @@ def test_what_could_mean_two_moments_is_refused(text):
         read_moment(text)
 
 
-@pytest.mark.parametrize("text", ["", "soon", "2026-02-30", "2026-05-15 10:00 CST", "1" * 200])
+@pytest.mark.parametrize(
+    "text", ["", "202613151030", "soon", "2026-02-30", "2026-05-15 10:00 CST", "1" * 200]
+)
 def test_what_means_no_moment_is_refused(text):
     with pytest.raises(BadInputError, match="cannot be read"):
         read_moment(text)

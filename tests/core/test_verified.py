@@ -107,7 +107,8 @@ def test_code_that_claims_nothing_is_no_pass(memory, lean):
 def test_a_failed_attempt_does_not_displace_a_pass(memory):
     memory.store("a half", claim=HALF)
     again = memory.store("a half", claim=WRONG)
-    assert (again.evidence.verdict, again.standing, again.w) == ("false", "verified", 8)
+    assert (again.evidence.verdict, again.standing, again.w) == ("true", "verified", 8)
+    assert again.attempt.verdict == "false"
     assert evidence.claim_in(memory.recall().notes[0].evidence) == HALF
 
 

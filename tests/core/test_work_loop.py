@@ -123,12 +123,13 @@ def test_a_note_that_replaces_itself_stays(memory):
     assert texts(memory.recall()) == [BIJECTION]
 
 
-def test_only_a_note_of_this_plan_can_be_replaced(memory):
-    note = memory.store("in the inbox")
+def test_a_note_of_any_plan_can_be_corrected_and_its_plan_gets_the_correction(memory):
+    memory.goal("tune the cache")
+    old = memory.store("The cache holds 64 entries.", kind="good")
     memory.goal(HILBERT)
-    with pytest.raises(NotFoundError, match="not in the current plan"):
-        memory.store(BIJECTION, replaces=note.oid)
-    assert memory.status().notes == 1
+    new = memory.store("The cache holds 4096 entries.", replaces=old.oid)
+    assert (new.kind, memory.find(old.oid)) == ("good", [])
+    assert [note.oid for note in memory.recall(goal="tune the cache").notes] == [new.oid]
 
 
 def test_a_note_keeps_its_latest_time(memory):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from fourdmem.cli.mini_swe import ask_to_run
+from fourdmem.verbs.mini_swe import ask_to_run
 from fourdmem_evals.results import US, Measured, Score
 
 CATS = {"goal": "g", "notes": [{"text": "t", "kind": "good"}]}
@@ -109,7 +109,7 @@ def test_help_explains_each_argument(cli, capfdbinary, monkeypatch):
         cli("eval", "--help")
     shown = " ".join(capfdbinary.readouterr().out.decode().split())
     assert " TASK all, if none. math: right verdicts on maths answers; lean: " in shown
-    assert shown.endswith(
+    assert shown.partition(" --json print")[0].endswith(
         " --data PATH a data file or a folder of them, in place of the built-in sets;"
         " may be repeated"
         " --out DIR write eval.json and eval.html"

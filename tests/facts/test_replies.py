@@ -2,6 +2,7 @@
 
 import pytest
 
+from fourdmem.caller import Caller
 from fourdmem.verbs import facts
 
 
@@ -18,7 +19,7 @@ def test_a_lesson_is_returned_whole(memory):
         "confirmed": "2026-09-04T00:00:00.000001Z",
         "replaced": ["80"],
     }
-    old, _ = facts.list_facts(memory).data
+    old, _ = facts.list_facts(memory, Caller()).data
     assert (old["since"], old["until"]) == ("2026-05-15T07:30:00Z", "2026-06-01T00:00:00Z")
 
 
@@ -42,7 +43,7 @@ def test_a_contradiction_lists_what_it_damped(memory, clock):
     assert (again.text, again.data) == ("nothing else to contradict", {"contradicted": []})
 
 
-def test_the_list_tells_each_fact_s_story(memory, clock):
+def test_the_list_tells_each_fact_s_story(memory, clock, monkeypatch):
     memory.facts.learn("bo", "owns", "a bike")
     memory.facts.learn("ana", "in", "lisbon")
     clock.wait(135)
@@ -55,11 +56,12 @@ def test_the_list_tells_each_fact_s_story(memory, clock):
         "0.35  ana likes tea  (2027-01-17 to 2027-01-17, contradicted)",
         "0.12  bo owns a bike  (since 2026-09-04, last confirmed 2026-09-04)",
     ]
-    assert facts.list_facts(memory).text.splitlines()[:3] == lines[:3]
-    assert facts.list_facts(memory, "BO").text == lines[3]
-    assert facts.list_facts(memory, "ana", "likes").text == lines[2]
-    assert facts.list_facts(memory, None, "in").text.splitlines() == lines[:2]
-    cut = facts.list_facts(memory, limit=1)
+    assert facts.list_facts(memory, Caller()).text.splitlines()[:3] == lines[:3]
+    assert facts.list_facts(memory, Caller(), "BO").text == lines[3]
+    assert facts.list_facts(memory, Caller(), "ana", "likes").text == lines[2]
+    assert facts.list_facts(memory, Caller(), None, "in").text.splitlines() == lines[:2]
+    monkeypatch.setattr(facts, "_LISTED_FOR_A_MODEL", 1)
+    cut = facts.list_facts(memory, Caller("mcp"))
     assert cut.text == f"{lines[0]}\nand 3 more: name a subject or a relation"
     assert len(cut.data) == 1
 
@@ -127,7 +129,11 @@ def test_a_name_cannot_break_the_line_or_steer_the_terminal(memory):
     [
         ("learn", "--replace contradict the other objects --time ISO since when it has held"),
         ("contradict", "--keep OBJECT the one that holds"),
-        ("ask", "--at MONTH what held then, as 2026-05 --trace FILE ask this; several are added"),
+        (
+            "ask",
+            "--at MONTH what held then, as 2026-05"
+            " --trace FILE ask this trace file; several are added",
+        ),
         ("trace", "file where to write it; stdout if none"),
         ("trace", "--dim DIM the width; sized for the facts if none"),
         ("merge", "FILE of the same width"),

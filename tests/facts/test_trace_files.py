@@ -133,7 +133,10 @@ def test_a_written_trace_is_private_and_replaces_only_a_trace(cli, tmp_path):
             f"fourdmem: {mine} exists and is not a trace file, so it is left as it is\n"
         )
     assert file.read_text() == "my notes"
-    assert cli("fact", "trace", file / "x").err == f"fourdmem: cannot write {file}/x: File exists\n"
+    assert (
+        cli("fact", "trace", file / "x").err
+        == f"fourdmem: cannot write {file}/x: Not a directory\n"
+    )
 
 
 def vector_of(value):

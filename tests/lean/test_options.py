@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 import fourdmem_harness
+from fourdmem.caller import Caller
 from fourdmem.cli.main import main
 from fourdmem.verbs import lean as verbs
 from fourdmem_harness.lean import setup
@@ -21,13 +22,13 @@ REJECTED = PROVED | {"verdict": "rejected", "reason": "no"}
     ("words", "message"),
     [
         ("", "give one of --lean-cmd, --file, --batch and --serve"),
-        ("--lean-cmd x --file y", "give one of --lean-cmd, --file, --batch and --serve"),
+        ("--lean-cmd x --file -", "give one of --lean-cmd, --file, --batch and --serve"),
         ("--serve --statement True", "--serve takes only --project and --timeout"),
         ("--serve --repl x", "--serve takes only --project and --timeout"),
         ("--serve --timeout nan", "the time limit must be above 0 and at most 86,400 seconds"),
-        ("--file - --statement -", "only one option can read stdin"),
-        ("--lean-cmd - --preamble -", "only one option can read stdin"),
-        ("--batch - --preamble -", "only one option can read stdin"),
+        ("--file - --statement -", "only one of --file and --statement can read stdin"),
+        ("--lean-cmd - --preamble -", "only one of --lean-cmd and --preamble can read stdin"),
+        ("--batch - --preamble -", "only one of --preamble and --batch can read stdin"),
         ("--serve --allow-axiom a", "--serve takes only --project and --timeout"),
         ("--lean-cmd ''", "error: the code is empty"),
         ("--lean-cmd x --repl ''", "error: '' is not a command"),
@@ -56,10 +57,10 @@ def test_help_explains_each_option(monkeypatch, capsys):
         "--lean-cmd CODE the code to check; - reads stdin",
         "--file F the file to check",
         "--statement S the proposition that the code must prove",
-        "--preamble FILE trusted imports and definitions that S may mention",
+        "--preamble FILE imports and definitions that S may mention",
         "--allow-axiom NAME one more axiom",
         "--project DIR check inside this Lake project",
-        "--timeout SECONDS (60)",
+        "--timeout SECONDS for each check (60)",
         "--serve speak the community REPL's protocol on stdin",
         "--repl COMMAND drive your own community REPL, with no audit",
         "--batch FILE check JSON Lines of {id, code, statement?, preamble?}; - is stdin",
@@ -104,11 +105,14 @@ def test_a_line_of_a_batch_brings_its_own_statement_and_preamble(stand_in, cli):
 def test_the_verb_gives_the_verdict_and_then_the_reply(stand_in):
     stand_in.answers["judge"] = [PROVED | {"reply": ["∀"]}, "/bin/sleep 9"]
     given = {"statement": "S", "preamble": "import Toy", "project": str(stand_in.project)}
-    reply = verbs.lean("x", **given, allow_axioms=["a"])
+    reply = verbs.lean(Caller("mcp"), code="x", **given, allow_axiom=["a"])
     assert (reply.text, reply.exit_code) == ('proved\n["∀"]', 0)
     assert [*stand_in.requests("judge")[0].values()] == ["x", "S", "import Toy", ["a"]]
     assert stand_in.built == ["--no-cache build +Toy"]
-    assert verbs.lean("x", **given, timeout=0.01).text == "timeout: Lean gave no answer in 0.01 s"
+    assert (
+        verbs.lean(Caller("mcp"), code="x", **given, timeout=0.01).text
+        == "timeout: Lean gave no answer in 0.01 s"
+    )
 
 
 class TestSetup:

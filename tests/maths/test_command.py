@@ -1,6 +1,7 @@
 import pytest
 
-from fourdmem.verbs.maths import math_verify
+from fourdmem.caller import Caller
+from fourdmem.verbs.math_verify import math_verify
 from fourdmem_harness import Outcome, Verdict
 from fourdmem_harness.maths import process
 
@@ -55,7 +56,7 @@ def test_bad_usage_gets_one_line(cli, words, message):
 
 
 def test_the_verb_gives_a_reason_only_where_nothing_was_decided():
-    replies = [math_verify("4", answer) for answer in ("4", "5", "")]
+    replies = [math_verify(Caller("mcp"), gold="4", answer=answer) for answer in ("4", "5", "")]
     assert [reply.text for reply in replies] == [
         "true",
         "false",

@@ -80,7 +80,8 @@ def test_an_export_carries_the_whole_palace(cli, put, tmp_path):
     copy = ("--store", tmp_path / "copy")
     assert cli("import", "-", *copy, stdin=cli("export").raw).code == 0
     for words in ("look", "mark", "path list", "principle list", "path save q", "follow p"):
-        assert cli(*words.split(), *copy).out == cli(*words.split()).out != ""
+        copied = cli(*words.split(), *copy).out
+        assert copied.replace("[imported] ", "") == cli(*words.split()).out != ""
 
 
 def test_following_returns_the_path_its_notes_and_where_it_ends(cli, memory, put):

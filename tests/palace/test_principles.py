@@ -20,7 +20,9 @@ def test_a_principle_outlives_goals_until_it_is_retracted(cli, no_model):
     cli("goal", "second")
     assert cli("principle", "list").out == f"cc4bc60e Never use sorry\n{other[:8]} Test first\n"
     assert cli("principle", "retract", "cc4b").out == "cc4bc60e retracted\n"
-    assert cli("principle", "list", "--json").json == [{"oid": other, "text": "Test\nfirst"}]
+    assert cli("principle", "list", "--json").json == [
+        {"oid": other, "text": "Test\nfirst", "imported": False}
+    ]
     again = cli("principle", "retract", "cc4b")
     assert (again.code, again.err) == (1, "fourdmem: principle cc4bc60e is retracted already\n")
     cli("principle", "assert", "Never use sorry")

@@ -87,7 +87,7 @@ def test_a_new_plan_says_that_others_hold_notes(memory, tell, no_model):
     tell("one", "two")
     memory.goal("the same in other words")
     assert memory.recall().text == (
-        "goal: the same in other words\n(0 left out; 2 in other plans: --all-goals)"
+        "goal: the same in other words\n(0 left out; 2 in other plans: all_goals)"
     )
 
 

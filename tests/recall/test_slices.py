@@ -26,7 +26,7 @@ def test_the_last_line_counts_by_kind_and_plan(memory, tell):
         False,
     )
     assert memory.recall(budget=26, all_goals=True).text.endswith("\n(2 left out, 1 as bad)")
-    assert memory.recall(kind="bad").text.endswith("(0 left out; 1 in other plans: --all-goals)")
+    assert memory.recall(kind="bad").text.endswith("(0 left out; 1 in other plans: all_goals)")
 
 
 def test_facts_and_principles_join_only_a_slice_of_good_notes_of_their_time(memory):

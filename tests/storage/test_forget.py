@@ -4,7 +4,6 @@ from itertools import pairwise
 import pytest
 
 from fourdmem import Memory, notes
-from fourdmem.cli import upkeep
 from fourdmem.cli.parser import Parser
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError, UnavailableError
 from fourdmem.memory import evidence
@@ -13,6 +12,7 @@ from fourdmem.storage import cleanup
 from fourdmem.storage.database import generation
 from fourdmem.storage.packs import blocks
 from fourdmem.upkeep import forget as forgetting
+from fourdmem.verbs import find_command
 
 SECRET = "the vault opens with xqzzyvkwj at dawn"
 
@@ -104,7 +104,7 @@ def test_evidence_goes_unless_another_note_uses_it(memory, disk, cli, monkeypatc
     assert cli("forget", secret.oid, "--json").json == {
         "oid": secret.oid,
         "plans": 1,
-        "evidence": 3,
+        "evidence": 2,
     }
     kept = disk.sql("SELECT data FROM loose WHERE type = 'evidence' ORDER BY id")
     assert [notes.parse_evidence(zlib.decompress(data)).checked for (data,) in kept] == ["2", "4"]
@@ -235,8 +235,7 @@ def test_only_a_damaged_note_makes_forget_embed_the_others_again(
 
 
 def test_the_help_says_what_can_be_forgotten():
-    parser = Parser("forget", "")
-    upkeep.forget(parser)
+    parser = Parser(find_command(["forget"]))
     assert " ".join(parser.format_help().split()).count(
         " oid at least 8 characters of the id of a note, a principle or a goal "
     )

@@ -91,6 +91,8 @@ def _work_loop(turn: Turn) -> list[Call]:
             ("judge", {"oid": oid, "kind": "good"}),
         ),
         Call("cas", ["cas", oid], lambda m: m.cas(oid), ("cas", {"oid": oid})),
+        Call("list --type rule", ["list", "--type", "rule"], lambda m: m.list(type="rule")),
+        Call("done", ["done", oid], lambda m: m.done(oid)),
         Call("recheck", ["recheck"], Memory.recheck),
     ]
 

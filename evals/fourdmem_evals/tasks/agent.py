@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fourdmem.agent.program import own_command
 from fourdmem.errors import UnavailableError
 from fourdmem.language.tokens import count_tokens
+from fourdmem.program import own_command
 from fourdmem.verbs.mini_swe import require_agent_extra, run_with_memory
 from fourdmem_evals.datasets import DataSet
 from fourdmem_evals.results import US, Measured

@@ -1,31 +1,40 @@
 """The server: gives each connection its tools, and runs their calls off the event loop."""
 
 import logging
-from collections.abc import Callable
+import threading
 from contextlib import nullcontext
-from functools import cache, lru_cache, partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import anyio
 from mcp import types
 from mcp.server import Server, ServerRequestContext
-from pydantic import ConfigDict, ValidationError, validate_call
 
 from fourdmem import __version__
-from fourdmem.agent.mcp.catalogue import INSTRUCTIONS, NAMES, parameters_of, tool_list
-from fourdmem.agent.mcp.tools import Policy, Tools
+from fourdmem.agent.mcp.tools import INSTRUCTIONS, read_call, tool_list
 from fourdmem.api import Memory
-from fourdmem.errors import BadInputError, FourdmemError
-from fourdmem.verbs.reply import Reply
+from fourdmem.caller import Caller
+from fourdmem.errors import FourdmemError
+from fourdmem.render.secrets import masked
+from fourdmem.verbs import Reply
 
 Context = ServerRequestContext[Any]
 
 _MOST_CONNECTIONS = 10_000
 
 
+class Policy(NamedTuple):
+    """What the user chose when starting the server. The model cannot change it."""
+
+    allow_exec: bool = False
+    project: str | None = None
+
+
 class _Connection:
+    """One client's own goal and position."""
+
     def __init__(self, memory: Memory, policy: Policy) -> None:
-        self.tools = Tools(memory, policy)
+        self.memory, self.policy = memory, policy
         self.turn = anyio.Lock()
         memory.agent.settle()
 
@@ -34,9 +43,18 @@ class _Connection:
 
         The checkers take long and change nothing, so they run beside the rest.
         """
+        verb, given = read_call(name, arguments)
+        cancelled = threading.Event()
+        caller = Caller("mcp", cancelled=cancelled, **self.policy._asdict())
         async with nullcontext() if name.startswith("harness_") else self.turn:
-            run = partial(_run, self.tools, name, arguments)
-            return await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+            try:
+                run = partial(verb.run, caller, self.memory, given)
+                reply = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+            except anyio.get_cancelled_exc_class():
+                cancelled.set()
+                raise
+        assert isinstance(reply, Reply)
+        return reply
 
 
 def build_server(memory: Memory, policy: Policy) -> Server[Any]:
@@ -53,7 +71,8 @@ def build_server(memory: Memory, policy: Policy) -> Server[Any]:
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         from fourdmem_harness.lean import is_confined
 
-        listed = tool_list(lean_runs_free=policy.allow_exec and not is_confined())
+        runs_free = policy.allow_exec and not is_confined()
+        listed = tool_list(allow_exec=policy.allow_exec, lean_runs_free=runs_free)
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in listed])
 
     async def call_tool(
@@ -65,7 +84,7 @@ def build_server(memory: Memory, policy: Policy) -> Server[Any]:
             return _result(str(error), is_error=True)
         except Exception as error:
             logging.getLogger("fourdmem").exception("the tool %s failed", call.name)
-            return _result(f"a fault in fourdmem: {error!r}", is_error=True)
+            return _result(masked(f"a fault in fourdmem: {error!r}"), is_error=True)
         # "False", "rejected" and "no answer" are answers, not failures.
         return _result(str(reply.text), is_error=reply.exit_code not in (0, 1))
 
@@ -82,28 +101,3 @@ def build_server(memory: Memory, policy: Policy) -> Server[Any]:
 
 def _result(text: str, *, is_error: bool) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
-
-
-def _run(tools: Tools, name: str, arguments: dict[str, Any]) -> Reply:
-    if name not in NAMES:
-        raise BadInputError(f"unknown tool {name!r}; there are: {' '.join(NAMES)}")
-    # Models often send null, or nothing in quotes, for an argument that they do not mean to give.
-    optional = _optional(name)
-    given = {k: v for k, v in arguments.items() if k not in optional or v not in (None, "")}
-    try:
-        return _validated(name)(tools, **given)
-    except ValidationError as error:
-        problems = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
-        takes = ", ".join(each.name for each in parameters_of(name)) or "no arguments"
-        raise BadInputError(f"{problems}. {name} takes {takes}") from None
-
-
-@cache
-def _optional(name: str) -> set[str]:
-    return {each.name for each in parameters_of(name) if each.default is not each.empty}
-
-
-@cache
-def _validated(name: str) -> Callable[..., Reply]:
-    tool: Callable[..., Reply] = getattr(Tools, name)
-    return validate_call(config=ConfigDict(coerce_numbers_to_str=True))(tool)

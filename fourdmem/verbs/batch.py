@@ -1,16 +1,15 @@
 """`--batch`, for any checker: JSON Lines in and out, progress and a summary on stderr."""
 
-import argparse
 import json
 import sys
 import time
 from collections import Counter
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Annotated
 
-from fourdmem.cli.parser import Parser
 from fourdmem.errors import BadInputError
+from fourdmem.verbs import Arg
 
 if TYPE_CHECKING:
     from fourdmem_harness import Verdict
@@ -19,20 +18,18 @@ if TYPE_CHECKING:
 MAX_JOBS = 256
 
 
-def add_batch_options(parser: Parser, fields: str) -> None:
-    parser.add_argument("--batch", metavar="FILE", help=f"check JSON Lines of {fields}; - is stdin")
-    parser.add_argument("--jobs", type=int, metavar="N", help="workers for a batch (one a core)")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run the batch on this Dask cluster")
+Jobs = Annotated[int | None, Arg("workers for a batch (one a core)", "N", only="cli")]
+Scheduler = Annotated[str | None, Arg("run the batch on this Dask cluster", "ADDRESS", only="cli")]
 
 
-def wants_batch(arguments: argparse.Namespace) -> bool:
+def wants_batch(batch: str | None, jobs: int | None, scheduler: str | None) -> bool:
     """Whether `--batch` was given. Refuses the options that mean nothing without it."""
-    if arguments.batch is None and (arguments.jobs, arguments.scheduler) != (None, None):
+    if batch is None and (jobs, scheduler) != (None, None):
         raise BadInputError("--jobs and --scheduler go with --batch")
-    return arguments.batch is not None
+    return batch is not None
 
 
-def run_batch(arguments: argparse.Namespace, checker: "Checker") -> int:
+def run_batch(batch: str, checker: "Checker", jobs: int | None, scheduler: str | None) -> int:
     """Exit 0 once every line has its verdict, whatever it is; 2 if every line was bad input."""
     from tqdm import tqdm
 
@@ -51,8 +48,8 @@ def run_batch(arguments: argparse.Namespace, checker: "Checker") -> int:
         progress.update(len(verdicts))
 
     with (
-        _open(arguments.batch) as file,
-        closing(_runner(arguments.jobs, arguments.scheduler)) as runner,
+        _open(batch) as file,
+        closing(_runner(jobs, scheduler)) as runner,
         tqdm(total=_count_lines(file), unit=" lines", disable=None, leave=False) as progress,
     ):
         check_batch(file, checker, runner, deliver)

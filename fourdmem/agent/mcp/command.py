@@ -6,54 +6,54 @@ import secrets
 import signal
 import sys
 import threading
-from argparse import Namespace
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 from fourdmem.api import Memory
-from fourdmem.cli.parser import Parser, Run
+from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError, FourdmemError
+from fourdmem.verbs import Arg, verb
 
 _USUAL_PORT = 4044
 
 
-def mcp(parser: Parser) -> Run:
-    parser.add_argument("--allow-exec", action="store_true", help="let tools run code as you")
-    parser.add_argument("--project", metavar="DIR", help="the Lake project that Lean checks in")
-    parser.add_argument("--cwd", metavar="DIR", help="work in this folder")
-    parser.add_argument("--http", action="store_true", help="serve on 127.0.0.1 (FOURDMEM_TOKEN)")
-    parser.add_argument("--port", type=int, default=_USUAL_PORT, help="0 takes a free one")
-    return _serve
-
-
-def _serve(given: Namespace) -> NoReturn:
-    if given.cwd:
-        if not Path(given.cwd).is_dir():
-            raise BadInputError(f"--cwd {given.cwd} is not a folder")
-        os.chdir(given.cwd)
-    memory = Memory(given.store, agent=given.agent)
+@verb("mcp")
+def mcp(
+    caller: Caller,
+    *,
+    allow_exec: Annotated[bool, Arg("let tools run code as you")] = False,
+    project: Annotated[str | None, Arg("the Lake project that Lean checks in", "DIR")] = None,
+    cwd: Annotated[str | None, Arg("work in this folder", "DIR")] = None,
+    http: Annotated[bool, Arg("serve on 127.0.0.1 (FOURDMEM_TOKEN)")] = False,
+    port: Annotated[int, Arg("0 takes a free one")] = _USUAL_PORT,
+) -> NoReturn:
+    """Serve the memory and the checkers over MCP."""
+    if cwd:
+        if not Path(cwd).is_dir():
+            raise BadInputError(f"--cwd {cwd} is not a folder")
+        os.chdir(cwd)
+    memory = Memory(caller.store, agent=caller.agent)
     # The SDK builds a great many lasting objects. Collecting among them is a fifth of start-up.
     gc.disable()
     with redirect_stdout(sys.stderr):
         import anyio
 
-        from fourdmem.agent.mcp.server import build_server
+        from fourdmem.agent.mcp.server import Policy, build_server
         from fourdmem.agent.mcp.stdio import serve_stdio
-        from fourdmem.agent.mcp.tools import Policy
     gc.freeze()
     gc.enable()
 
-    project = given.project and str(Path(given.project).absolute())
-    server = build_server(memory, Policy(given.allow_exec, project))
+    project = project and str(Path(project).absolute())
+    server = build_server(memory, Policy(allow_exec, project))
     warm_up = threading.Thread(target=_warm_up, args=(memory,), daemon=True).start
     # Left to their defaults, these would leave a running agent behind, or wait for stdin.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: _shut_down(memory))
-    if given.http:
+    if http:
         from fourdmem.agent.mcp.http import HOST, listen, serve_http
 
-        listener = listen(given.port)
+        listener = listen(port)
         print(f"serving http://{HOST}:{listener.getsockname()[1]}/mcp", file=sys.stderr)
         token = os.getenv("FOURDMEM_TOKEN") or _new_token()
         warm_up()
@@ -64,7 +64,7 @@ def _serve(given: Namespace) -> NoReturn:
 
 
 def _shut_down(memory: Memory) -> NoReturn:
-    from fourdmem.agent.mcp.tools import stop_agents
+    from fourdmem.verbs.mini_swe import stop_agents
     from fourdmem_harness.pool import close_pools
 
     stop_agents()

@@ -1,0 +1,63 @@
+"""Checking an answer against the gold answer."""
+
+from functools import partial
+from typing import Annotated
+
+from fourdmem.caller import Caller
+from fourdmem.errors import BadInputError
+from fourdmem.verbs import READS, Arg, Reply, Tool, verb
+from fourdmem.verbs.batch import Jobs, Scheduler, run_batch, wants_batch
+from fourdmem_harness.maths.check import (
+    DEFAULT_TIMEOUT,
+    MAX_TIMEOUT,
+    check_math,
+    check_without_worker,
+)
+
+
+@verb("harness math-verify", Tool(READS, "Check a maths answer."))
+def math_verify(
+    caller: Caller,
+    *,
+    gold: Annotated[
+        str | None,
+        Arg("the right answer; - reads stdin", "G", "text", for_model="the right one", needed=True),
+    ] = None,
+    answer: Annotated[
+        str | None,
+        Arg(
+            "an answer or a whole response; - is stdin",
+            "A",
+            "text",
+            for_model="to check",
+            needed=True,
+        ),
+    ] = None,
+    timeout: Annotated[
+        float, Arg(f"for each check ({DEFAULT_TIMEOUT:g})", "SECONDS", only="cli")
+    ] = DEFAULT_TIMEOUT,
+    batch: Annotated[
+        str | None, Arg("check JSON Lines of {id, gold, answer}; - is stdin", "FILE", only="cli")
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> Reply | int:
+    """Check an answer against the gold answer."""
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise BadInputError(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
+    if wants_batch(batch, jobs, scheduler):
+        if (gold, answer) != (None, None):
+            raise BadInputError("--batch takes the place of --gold and --answer")
+        from fourdmem_harness.batch import Checker
+
+        check = partial(check_math, timeout=timeout)
+        checker = Checker(check, ("gold", "answer"), (), check_without_worker)
+        return run_batch(str(batch), checker, jobs, scheduler)
+    if gold is None or answer is None:
+        raise BadInputError("give both --gold and --answer, or --batch FILE")
+    verdict = check_math(gold, answer, timeout=timeout)
+    undecided = "" if verdict.passed or verdict.failed else verdict.reason
+    if caller.interface == "mcp":
+        text = ": ".join(filter(None, [verdict.verdict.value, undecided]))
+        return Reply(text, None, verdict.exit_code)
+    return Reply(verdict.verdict.value, verdict.to_json(), verdict.exit_code, complaint=undecided)
