@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -136,3 +138,94 @@ def model_server():
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+class Browser:
+    """Headless Chromium, driven through its DevTools pipe, so that no port is opened."""
+
+    def __init__(self, program, profile):
+        flags = [
+            "--headless",
+            "--no-sandbox",
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--no-proxy-server",
+            "--remote-debugging-pipe",
+            "--window-size=1300,800",
+        ]
+        flags += [f"--user-data-dir={profile}", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        self.process = subprocess.Popen(
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", program, *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self.ids, self.events, self.session = count(), [], {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Page", "Runtime", "Network", "Log"):
+            self.call(f"{domain}.enable")
+
+    def receive(self):
+        data = bytearray()
+        while (byte := self.process.stdout.read(1)) != b"\0":
+            assert byte, "Chromium quit"
+            data += byte
+        self.events.append(json.loads(data))
+        return self.events[-1]
+
+    def call(self, method, **params):
+        request = {"id": next(self.ids), "method": method, "params": params} | self.session
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while (reply := self.receive()).get("id") != request["id"]:
+            pass
+        return reply["result"]
+
+    def heard(self, method):
+        return [event["params"] for event in self.events if event.get("method") == method]
+
+    def open(self, file):
+        self.events.clear()
+        self.call("Page.navigate", url=file.as_uri())
+        while not self.heard("Page.loadEventFired"):
+            self.receive()
+
+    def read(self, expression):
+        result = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        return result["result"].get("value")
+
+    def each(self, selector, attribute="textContent"):
+        return self.read(f"[...document.querySelectorAll({selector!r})].map(e => e.{attribute})")
+
+    def box(self, selector):
+        return self.each(selector, "getBoundingClientRect().toJSON()")[0]
+
+    def click(self, selector, drag=0):
+        box = self.box(selector)
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        for type_, at in (
+            ("mousePressed", x),
+            ("mouseMoved", x + drag),
+            ("mouseReleased", x + drag),
+        ):
+            self.call(
+                "Input.dispatchMouseEvent", type=type_, x=at, y=y, button="left", clickCount=1
+            )
+
+    def choose(self, id_, value):
+        self.read(
+            f"byId({id_!r}).value = {value};"
+            f"byId({id_!r}).dispatchEvent(new Event('input', {{bubbles: true}}))"
+        )
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        (pytest.fail if os.getenv("CI") else pytest.skip)("Chromium is not on PATH")
+    opened = Browser(program, tmp_path_factory.mktemp("profile"))
+    yield opened
+    # Chromium quits when its pipe closes.
+    opened.process.communicate(timeout=60)

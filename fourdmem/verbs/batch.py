@@ -1,22 +1,14 @@
-"""`--batch`, for any checker: JSON Lines in and out, progress and a summary on stderr."""
+"""Checking many answers or proofs at once: `--batch` for any checker, and `grade`."""
 
-import json
-import sys
-import time
-from collections import Counter
-from contextlib import AbstractContextManager, closing, nullcontext
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
 
-from fourdmem.errors import BadInputError
-from fourdmem.verbs import Arg
+from fourdmem.errors import BadInputError, UnavailableError
+from fourdmem.verbs import Arg, Reply, verb
 
 if TYPE_CHECKING:
-    from fourdmem_harness import Verdict
-    from fourdmem_harness.batch import Checker, Label, Runner
-
-MAX_JOBS = 256
-
+    from fourdmem_harness.checkers import Checker
 
 Jobs = Annotated[int | None, Arg("workers for a batch (one a core)", "N", only="cli")]
 Scheduler = Annotated[str | None, Arg("run the batch on this Dask cluster", "ADDRESS", only="cli")]
@@ -30,68 +22,89 @@ def wants_batch(batch: str | None, jobs: int | None, scheduler: str | None) -> b
 
 
 def run_batch(batch: str, checker: "Checker", jobs: int | None, scheduler: str | None) -> int:
-    """Exit 0 once every line has its verdict, whatever it is; 2 if every line was bad input."""
-    from tqdm import tqdm
-
-    from fourdmem_harness.batch import check_batch
-
-    counts: Counter[str] = Counter()
-    bad_input: set[bool] = set()
-    encode = json.JSONEncoder(ensure_ascii=False, default=float).encode
-    started = time.monotonic()
-
-    def deliver(verdicts: list[tuple["Label", "Verdict"]]) -> None:
-        lines = (encode(label | verdict.to_json()) for label, verdict in verdicts)
-        print("\n".join(lines), flush=True)
-        counts.update(verdict.verdict.value for _, verdict in verdicts)
-        bad_input.update(verdict.bad_input for _, verdict in verdicts)
-        progress.update(len(verdicts))
+    """Print the verdict on each line of the file, and return the exit code."""
+    from fourdmem_harness.batch import open_input, print_batch, start_runner
 
     with (
-        _open(batch) as file,
-        closing(_runner(jobs, scheduler)) as runner,
-        tqdm(total=_count_lines(file), unit=" lines", disable=None, leave=False) as progress,
+        _as_bad_input(),
+        open_input(batch) as file,
+        closing(start_runner(jobs, scheduler)) as runner,
     ):
-        check_batch(file, checker, runner, deliver)
-    print(_summary(counts, time.monotonic() - started), file=sys.stderr)
-    return 2 if bad_input == {True} else 0
+        return print_batch(file, checker, runner)
 
 
-def _open(name: str) -> AbstractContextManager[IO[bytes]]:
+def _counts(words: str) -> list[int]:
+    if not all(each.strip().isdecimal() for each in words.split(",")):
+        raise BadInputError(f"--k takes numbers of samples, such as 1,8, and not {words!r}")
+    return [int(each) for each in words.split(",")]
+
+
+@verb("grade")
+def grade(
+    file: Annotated[
+        str, Arg("JSON Lines, JSON, CSV or Parquet, or gzip of one; - is stdin", "FILE")
+    ],
+    *,
+    gold_field: Annotated[str | None, Arg("holds the right answer; a.b is inside a", "F")] = None,
+    response_field: Annotated[str | None, Arg("holds the response, or a list", "F")] = None,
+    problem_field: Annotated[
+        str | None, Arg("holds a Lean problem file, so proofs are graded; a+b joins two", "F")
+    ] = None,
+    group_field: Annotated[str | None, Arg("is the same in all rows of a problem", "F")] = None,
+    k: Annotated[
+        Sequence[list[int]], Arg("for pass@k and majority@k (1 and all)", "1,8", parse=_counts)
+    ] = (),
+    against: Annotated[str | None, Arg("compare with this run, problem by problem", "FILE")] = None,
+    out: Annotated[str | None, Arg("write verdicts.jsonl, grade.json, grade.html", "DIR")] = None,
+    rel_tol: Annotated[float | None, Arg("a number may be off by this share", "R")] = None,
+    project: Annotated[str | None, Arg("check proofs inside this Lake project", "DIR")] = None,
+    timeout: Annotated[float | None, Arg("for each check (5, or 60 for Lean)", "SECONDS")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> Reply:
+    """Grade a model's run: accuracy, pass@k and majority@k.
+
+    Fields are found by their usual names. After a kill, the same command goes on where it was.
+    """
+    from fourdmem_harness import grading
+    from fourdmem_harness.grading.summary import text
+
+    if problem_field is None:
+        if project is not None:
+            raise BadInputError("--project goes with --problem-field")
+        options: dict[str, Any] = {"rel_tol": rel_tol}
+    else:
+        if rel_tol is not None:
+            raise BadInputError("--rel-tol is for maths answers, and not for --problem-field")
+        options = {"project": project}
+    options["timeout"] = timeout
+    with _as_bad_input():
+        grades = grading.grade(
+            file,
+            gold_field=gold_field,
+            response_field=response_field,
+            problem_field=problem_field,
+            group_field=group_field,
+            k=[count for counts in k for count in counts],
+            against=against,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=True,
+            **{name: value for name, value in options.items() if value is not None},
+        )
+    left_out = sum(run.bad_rows for run in grades.runs)
+    complaint = f"rows left out, as they cannot be read: {left_out:,}" if left_out else ""
+    return Reply(text(grades), grades.to_json(), grades.exit_code, complaint=complaint)
+
+
+@contextmanager
+def _as_bad_input() -> Iterator[None]:
+    from fourdmem_harness.records import InputError
+
     try:
-        return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
-    except OSError as error:
-        raise BadInputError(f"cannot read {name}: {error.strerror}") from None
-
-
-def _runner(jobs: int | None, scheduler: str | None) -> "Runner":
-    from fourdmem_harness.batch import LocalRunner
-    from fourdmem_harness.cluster import ClusterRunner
-    from fourdmem_harness.pool import cores
-
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise BadInputError(f"--jobs must be from 1 to {MAX_JOBS}")
-    if scheduler is None:
-        return LocalRunner(jobs or cores())
-    try:
-        return ClusterRunner(scheduler)
-    except ValueError:
-        raise BadInputError(f"{scheduler!r} is not an address like tcp://HOST:8786") from None
-
-
-def _count_lines(file: IO[bytes]) -> int | None:
-    """The length of the progress bar, if there is one and the input can be read twice."""
-    if not (sys.stderr.isatty() and file.seekable()):
-        return None
-    start = file.tell()
-    count = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
-    file.seek(start)
-    return count
-
-
-def _summary(counts: Counter[str], seconds: float) -> str:
-    total = counts.total()
-    verdicts = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
-    return (
-        f"{total:,} line{'s' * (total != 1)} in {seconds:.1f} s: {verdicts or 'nothing to check'}"
-    )
+        yield
+    except InputError as error:
+        raise BadInputError(str(error)) from None
+    except ImportError as error:
+        raise UnavailableError(str(error)) from None

@@ -81,10 +81,9 @@ def lean(
         timeout=timeout,
     )
     if batch is not None:
-        from fourdmem_harness.batch import Checker
+        from fourdmem_harness.checkers import lean_checker
 
-        checker = Checker(check, ("code",), ("statement", "preamble"))
-        return run_batch(batch, checker, jobs, scheduler)
+        return run_batch(batch, lean_checker(check), jobs, scheduler)
     return _reply(caller, check(sources[0]))
 
 

@@ -1,18 +1,12 @@
 """Checking an answer against the gold answer."""
 
-from functools import partial
 from typing import Annotated
 
 from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError
 from fourdmem.verbs import READS, Arg, Reply, Tool, verb
 from fourdmem.verbs.batch import Jobs, Scheduler, run_batch, wants_batch
-from fourdmem_harness.maths.check import (
-    DEFAULT_TIMEOUT,
-    MAX_TIMEOUT,
-    check_math,
-    check_without_worker,
-)
+from fourdmem_harness.maths.check import DEFAULT_TIMEOUT, MAX_TIMEOUT, check_math
 
 
 @verb("harness math-verify", Tool(READS, "Check a maths answer."))
@@ -48,11 +42,9 @@ def math_verify(
     if wants_batch(batch, jobs, scheduler):
         if (gold, answer) != (None, None):
             raise BadInputError("--batch takes the place of --gold and --answer")
-        from fourdmem_harness.batch import Checker
+        from fourdmem_harness.checkers import math_checker
 
-        check = partial(check_math, timeout=timeout)
-        checker = Checker(check, ("gold", "answer"), (), check_without_worker)
-        return run_batch(str(batch), checker, jobs, scheduler)
+        return run_batch(str(batch), math_checker(timeout), jobs, scheduler)
     if gold is None or answer is None:
         raise BadInputError("give both --gold and --answer, or --batch FILE")
     verdict = check_math(gold, answer, timeout=timeout)

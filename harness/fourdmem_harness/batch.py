@@ -1,38 +1,46 @@
-"""Check a stream of JSON Lines in parallel, and deliver the verdicts in input order."""
+"""Check a stream of claims in parallel, and deliver the verdicts in input order."""
 
+import json
+import sys
 import threading
-from collections.abc import Callable
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import groupby
-from typing import IO, Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import IO, Any, Generic, NamedTuple, Protocol, TypeVar
 
-from fourdmem_harness.pool import Pool, close_pools
-from fourdmem_harness.records import Record, read_records
+from fourdmem_harness.checkers import Checker, Claim
+from fourdmem_harness.pool import Pool, close_pools, cores
+from fourdmem_harness.records import InputError, Record, read_records
 from fourdmem_harness.verdict import Outcome, Verdict
 
+MAX_JOBS = 256
 READ_AHEAD_BYTES = 64 * 1024 * 1024
 """How much input may be held beyond the first line that has no verdict yet."""
 LINE_OVERHEAD_BYTES = 4096
+LOG_SECONDS = 30
+"""How often progress is written where stderr is not a terminal."""
 
+L = TypeVar("L")
 Pending = Callable[[], Verdict]
 """Waits for a verdict."""
 Label = dict[str, Any]
-"""What names a line in the output: its `id`, and its `line` number if it has no id."""
-Deliver = Callable[[list[tuple[Label, Verdict]]], None]
+"""What names a line in the output: its `id`, or its place if it has none."""
+Deliver = Callable[[list[tuple[L, Verdict]]], None]
+Work = tuple[L, Claim | Verdict, int]
+"""What the caller knows a claim by, the claim or its known verdict, and its size in bytes."""
 
-
-class Checker(NamedTuple):
-    check: Callable[..., Verdict]
-    """Takes a line's fields as keyword arguments, all text. A cluster needs it to pickle."""
-    required: tuple[str, ...]
-    optional: tuple[str, ...] = ()
-    shortcut: Callable[..., Verdict | None] | None = None
-    """Like `check`, for what is settled sooner than it could be handed to a thread."""
+to_json = json.JSONEncoder(ensure_ascii=False, default=float).encode
 
 
 class Runner(Protocol):
-    def submit(self, checker: Checker, claim: dict[str, str]) -> Verdict | Pending: ...
+    """Where checks run."""
+
+    def submit(self, checker: Checker, claim: Claim) -> Verdict | Pending:
+        """Start a check."""
 
     def close(self) -> None:
         """Stop at once, dropping unfinished work."""
@@ -45,8 +53,8 @@ class LocalRunner:
         Pool.limit = max(Pool.limit, jobs)
         self._threads = ThreadPoolExecutor(jobs)
 
-    def submit(self, checker: Checker, claim: dict[str, str]) -> Verdict | Pending:
-        if checker.shortcut and (verdict := checker.shortcut(**claim)) is not None:
+    def submit(self, checker: Checker, claim: Claim) -> Verdict | Pending:
+        if checker.shortcut and (verdict := check_claim(checker.shortcut, claim)) is not None:
             return verdict
         return self._threads.submit(check_claim, checker.check, claim).result
 
@@ -55,42 +63,165 @@ class LocalRunner:
         close_pools()
 
 
-def check_claim(check: Callable[..., Verdict], claim: dict[str, str]) -> Verdict:
+def start_runner(jobs: int | None = None, scheduler: str | None = None) -> Runner:
+    """On this machine, with a job a core by default, or on the Dask cluster at `scheduler`."""
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}")
+    if scheduler is None:
+        return LocalRunner(jobs or cores())
+    from fourdmem_harness.cluster import ClusterRunner
+
+    return ClusterRunner(scheduler)
+
+
+def open_input(name: str) -> AbstractContextManager[IO[bytes]]:
+    """The file, or stdin for `-`."""
+    try:
+        return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+
+
+def check_claim(check: Callable[..., L], claim: Claim) -> L | Verdict:
+    """A check that raises fails its own line, and no other."""
     try:
         return check(**claim)
     except Exception as error:
-        return Verdict(Outcome.ERROR, f"the checker failed: {type(error).__name__}: {error}")
+        reason = f"the checker failed: {type(error).__name__}: {error}"
+        return Verdict(Outcome.ERROR, reason, cause="unavailable")
 
 
-def check_batch(file: IO[bytes], checker: Checker, runner: Runner, deliver: Deliver) -> None:
-    """Pass `deliver` a verdict for each line that is not blank, in order, as soon as possible."""
+def check_all(
+    work: Iterable[Work[L]], checker: Checker, runner: Runner, deliver: Deliver[L]
+) -> None:
+    """Pass `deliver`, on another thread, each verdict in order and as soon as possible."""
     with closing(_Courier(deliver)) as courier:
-        for record in read_records(file, exact=True):
-            label, claim = _read(record, checker)
+        for label, claim, size in work:
             result = claim if isinstance(claim, Verdict) else runner.submit(checker, claim)
-            courier.add(_Line(label, result, record.size + LINE_OVERHEAD_BYTES))
+            courier.add(_Line(label, result, size + LINE_OVERHEAD_BYTES))
         courier.wait_for_backlog(0)
 
 
-class _Line(NamedTuple):
-    label: Label
+def check_many(claims: Iterable[Claim], checker: Checker) -> list[Verdict]:
+    """The verdicts on a few claims, from workers that stay warm for the next call."""
+    with ThreadPoolExecutor(Pool.limit) as threads:
+        return list(threads.map(lambda claim: checker.check(**claim), claims))
+
+
+def check_batch(
+    records: Iterable[Record], checker: Checker, runner: Runner, deliver: Deliver[Label]
+) -> None:
+    """`check_all` for lines of a batch. A bad line gets an `error` of its own."""
+
+    def work(record: Record) -> Work[Label]:
+        try:
+            return label_of(record), checker.claim_of(record), record.size
+        except InputError as error:
+            verdict = Verdict(
+                Outcome.ERROR, f"{record.place} {error}", bad_input=True, cause="bad_input"
+            )
+            return label_of(record), verdict, 0
+
+    check_all(map(work, records), checker, runner, deliver)
+
+
+def label_of(record: Record) -> Label:
+    """Its `id`, or else its `line`, and its `item` in an array."""
+    if record.fields.get("id") is not None:
+        return {"id": record.fields["id"]}
+    return {"id": None, "line": record.line} | ({"item": record.item} if record.item else {})
+
+
+def print_batch(file: IO[bytes], checker: Checker, runner: Runner) -> int:
+    """Verdicts on stdout, and progress and a summary on stderr.
+
+    The exit code is 0 once every line has its verdict, whatever it is; 2 if all were bad input.
+    """
+    counts: Counter[str] = Counter()
+    bad_input: set[bool] = set()
+    unused: set[str] = set()
+    started = time.monotonic()
+
+    def records() -> Iterator[Record]:
+        for record in read_records(file, exact=True):
+            if len(unused) < 100:
+                unused.update(record.fields)
+            progress.read(1)
+            yield record
+
+    def deliver(verdicts: list[tuple[Label, Verdict]]) -> None:
+        print("\n".join(to_json(label | each.to_json()) for label, each in verdicts), flush=True)
+        counts.update(verdict.verdict.value for _, verdict in verdicts)
+        bad_input.update(verdict.bad_input for _, verdict in verdicts)
+        progress.done(len(verdicts))
+
+    with show_progress(file, "lines") as progress:
+        check_batch(records(), checker, runner, deliver)
+    if unused := unused - {"id", *checker.required, *checker.optional}:
+        print(f"fields not used: {to_json(sorted(unused))[1:-1]}", file=sys.stderr)
+    total = counts.total()
+    verdicts = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+    lines = f"{total:,} line{'s' * (total != 1)} in {time.monotonic() - started:.1f} s"
+    if bad_input == {True}:
+        print("a batch is JSON; `fourdmem grade` reads other formats and fields", file=sys.stderr)
+    print(f"{lines}: {verdicts or 'nothing to check'}", file=sys.stderr)
+    return 2 if bad_input == {True} else 0
+
+
+class Progress:
+    """Counts verdicts. Their total is estimated from how much of the file has been read."""
+
+    def __init__(self, bar: Any, file: IO[bytes]) -> None:
+        self._bar, self._file, self._read, self._size = bar, file, 0, 0
+        if file.seekable():
+            start = file.tell()
+            self._size = file.seek(0, 2)
+            file.seek(start)
+
+    def read(self, count: int) -> None:
+        """So many more claims were read."""
+        self._read += count
+        if self._size and self._bar is not None:
+            self._bar.total = self._read * self._size // max(1, self._file.tell())
+
+    def done(self, count: int) -> None:
+        """So many more have their verdict."""
+        if self._bar is not None:
+            self._bar.update(count)
+
+
+@contextmanager
+def show_progress(file: IO[bytes], unit: str, shown: bool = True) -> Iterator[Progress]:
+    """A bar on a terminal, cleared at the end. A log gets an update now and then."""
+    if not shown:
+        yield Progress(None, file)
+        return
+    from tqdm import tqdm
+
+    slow = {"delay": LOG_SECONDS, "mininterval": LOG_SECONDS, "maxinterval": LOG_SECONDS}
+    with tqdm(unit=f" {unit}", leave=False, **({} if sys.stderr.isatty() else slow)) as bar:
+        yield Progress(bar, file)
+
+
+class _Line(NamedTuple, Generic[L]):
+    label: L
     result: Verdict | Pending
     size: int
 
 
-class _Courier:
+class _Courier(Generic[L]):
     """Waits for verdicts on a thread of its own, so that none waits for further input."""
 
-    def __init__(self, deliver: Deliver) -> None:
+    def __init__(self, deliver: Deliver[L]) -> None:
         self._deliver = deliver
         self._changed = threading.Condition()
-        self._lines: list[_Line] = []
+        self._lines: list[_Line[L]] = []
         self._backlog = 0
         self._closed = False
         self._error: Exception | None = None
         threading.Thread(target=self._run, daemon=True).start()
 
-    def add(self, line: _Line) -> None:
+    def add(self, line: _Line[L]) -> None:
         with self._changed:
             self._lines.append(line)
             self._backlog += line.size
@@ -124,33 +255,10 @@ class _Courier:
                 self._error = error
                 self._changed.notify()
 
-    def _hand_over(self, lines: list[_Line]) -> None:
+    def _hand_over(self, lines: list[_Line[L]]) -> None:
         verdicts = [(x.label, x.result() if callable(x.result) else x.result) for x in lines]
         if not self._closed:
             self._deliver(verdicts)
         with self._changed:
             self._backlog -= sum(line.size for line in lines)
             self._changed.notify()
-
-
-def _read(record: Record, checker: Checker) -> tuple[Label, dict[str, str] | Verdict]:
-    fields = record.fields
-    label: Label = {"id": None, "line": record.line}
-    if fields.get("id") is not None:
-        label = {"id": fields["id"]}
-    try:
-        if record.problem:
-            raise ValueError(record.problem)
-        given = [name for name in checker.optional if fields.get(name) is not None]
-        return label, {name: _text(fields, name) for name in (*checker.required, *given)}
-    except ValueError as error:
-        return label, Verdict(Outcome.ERROR, f"{record.place} {error}", bad_input=True)
-
-
-def _text(record: dict[str, Any], name: str) -> str:
-    value = record.get(name)
-    if value is None:
-        raise ValueError(f'has no "{name}"')
-    if isinstance(value, list | dict):
-        raise ValueError(f'has a list or an object as "{name}", where text is needed')
-    return str(value)

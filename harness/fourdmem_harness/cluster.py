@@ -5,7 +5,9 @@ from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
 
-from fourdmem_harness.batch import Checker, Pending, check_claim
+from fourdmem_harness.batch import Pending, check_claim
+from fourdmem_harness.checkers import Checker, Claim
+from fourdmem_harness.records import InputError
 from fourdmem_harness.verdict import Outcome, Verdict
 
 CONNECT_SECONDS = 10
@@ -23,7 +25,7 @@ class ClusterRunner:
     def __init__(self, address: str) -> None:
         # Given no address, Dask would start a cluster of its own.
         if not re.fullmatch(r"(?:(?:tcp|tls|wss?|ucx)://)?[^\s/]+:\d{1,5}", address):
-            raise ValueError(address)
+            raise InputError(f"{address!r} is not an address like tcp://HOST:8786")
         try:
             import distributed
         except ImportError:
@@ -35,7 +37,7 @@ class ClusterRunner:
         except OSError:
             raise ClusterError(f"no Dask scheduler answers at {address}") from None
 
-    def submit(self, checker: Checker, claim: dict[str, str]) -> Pending:
+    def submit(self, checker: Checker, claim: Claim) -> Pending:
         # One opaque callable, or Dask would search the claim's text for the names of its tasks.
         task = partial(check_claim, checker.check, claim)
         if self._client.status != "running":
@@ -51,7 +53,8 @@ class ClusterRunner:
                 verdict: Verdict = future.result(timeout=PATIENCE_SECONDS)
                 return verdict
             except self._dask.KilledWorker:
-                return Verdict(Outcome.ERROR, "every Dask worker that took this line died")
+                reason = "every Dask worker that took this line died"
+                return Verdict(Outcome.ERROR, reason, cause="unavailable")
             except TimeoutError:
                 if self._client.status != "running":
                     raise self._lost() from None

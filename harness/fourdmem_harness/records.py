@@ -15,7 +15,11 @@ _VISIBLE = re.compile(r"[^\s\ufeff]")
 _OPEN_LINE = re.compile(r"[^\n]*[\[{,][ \t]*\n\s*")
 _DOCUMENT = re.compile(r'\[\s*[{\]]|\{(?:[^\n]*[\[{,])?[ \t]*\n\s*["\s]')
 _TOO_DEEP = "is nested too deeply, or holds a number that is too large"
-_NOT_UTF8 = "is not UTF-8 text"
+NOT_UTF8 = "is not UTF-8 text"
+
+
+class InputError(ValueError):
+    """A file or an option that the caller can mend. The message is one line."""
 
 
 class Record(NamedTuple):
@@ -54,8 +58,10 @@ def read_records(
     text = io.TextIOWrapper(file, "utf-8", "surrogateescape")
     try:
         head = _head(text)
-        if "\0" in head.partition("\n")[0]:
-            yield Record({}, 1, problem=_NOT_UTF8)
+        if kind := binary_format(head[:4].encode(errors="surrogateescape")):
+            yield Record({}, 1, problem=f"is the start of a {kind} file, and not JSON")
+        elif "\0" in head.partition("\n")[0]:
+            yield Record({}, 1, problem=NOT_UTF8)
         elif _DOCUMENT.match(head.lstrip(_BOM).lstrip()):
             yield from _Document(head, text, decoder, limit).records()
         else:
@@ -66,6 +72,11 @@ def read_records(
         # Or the wrapper would close the caller's file.
         with suppress(ValueError):
             text.detach()
+
+
+def binary_format(start: bytes) -> str | None:
+    """Which of "gzip" and "Parquet" a file that starts so is, if either."""
+    return "gzip" if start[:2] == b"\x1f\x8b" else "Parquet" if start[:4] == b"PAR1" else None
 
 
 def _missing(_: str) -> None:
@@ -110,7 +121,7 @@ def _text_problem(text: str, limit: int) -> str:
     try:
         size = len(text) if text.isascii() or len(text) > limit else len(text.encode())
     except UnicodeEncodeError:
-        return _NOT_UTF8
+        return NOT_UTF8
     return f"is over the limit of {limit >> 20:,} MiB" if size > limit else ""
 
 

@@ -1,3 +1,4 @@
+import json
 import signal
 
 import pytest
@@ -18,3 +19,23 @@ def no_deadlock():
 @pytest.fixture(autouse=True)
 def restore_limit(monkeypatch):
     monkeypatch.setattr(Pool, "limit", Pool.limit)
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """Where a run without `--out` keeps its verdicts until it is whole."""
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    return tmp_path / "cache" / "grade"
+
+
+@pytest.fixture
+def saved(tmp_path, cache):
+    """Write rows as JSON Lines, or bytes as they are."""
+
+    def save(rows, name="run.jsonl"):
+        if not isinstance(rows, bytes):
+            rows = "".join(json.dumps(row) + "\n" for row in rows).encode()
+        (tmp_path / name).write_bytes(rows)
+        return tmp_path / name
+
+    return save

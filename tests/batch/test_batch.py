@@ -7,10 +7,16 @@ from contextlib import closing
 import pytest
 
 from fourdmem_harness import Outcome, Verdict, batch
-from fourdmem_harness.batch import Checker, LocalRunner, check_batch
+from fourdmem_harness.batch import LocalRunner
+from fourdmem_harness.checkers import Checker, lean_checker
 from fourdmem_harness.pool import Pool
+from fourdmem_harness.records import read_records
 
 pytestmark = pytest.mark.usefixtures("no_deadlock")
+
+
+def check_batch(file, *rest):
+    batch.check_batch(read_records(file, exact=True), *rest)
 
 
 def echo(**claim):
@@ -174,3 +180,44 @@ def test_a_batch_leaves_no_thread_behind():
     for thread in set(threading.enumerate()) - before:
         thread.join()
     assert set(threading.enumerate()) <= before
+
+
+def test_an_array_is_a_batch_too():
+    assert run(b'[{"a": 1},\n {"id": 7, "a": 2}]') == [
+        ({"id": None, "line": 1, "item": 1}, '{"a": "1"}'),
+        ({"id": 7}, '{"a": "2"}'),
+    ]
+
+
+@pytest.mark.parametrize(("start", "kind"), [(b"PAR1", "Parquet"), (b"\x1f\x8b", "gzip")])
+def test_a_binary_file_is_one_error(start, kind):
+    ((_, reason),) = run(start + b"\x15\n\xff" * 95)
+    assert reason == f"line 1 is the start of a {kind} file, and not JSON"
+
+
+@pytest.mark.parametrize(
+    ("field", "meant"),
+    [
+        ("statment", "statement"),
+        ("Statement", "statement"),
+        ("preambel", "preamble"),
+        ("problems", "problem"),
+        ("answer", "answers"),
+        ("problem_id", None),
+        ("sample", None),
+        ("prompt", None),
+    ],
+)
+def test_a_misspelt_field_is_not_graded_as_absent(field, meant):
+    line = json.dumps({"code": "c", field: "x"}).encode()
+    ((outcome, reason, _),) = verdicts_of(line, lean_checker(echo))
+    if meant:
+        assert outcome == "error" and f'unknown field "{field}"; write "{meant}"' in reason
+    else:
+        assert (outcome, reason) == ("true", '{"code": "c"}')
+
+
+def test_a_lean_line_takes_a_problem_and_its_answers():
+    line = {"code": "c", "problem": "p", "answers": {"a": 4}}
+    ((_, reason, _),) = verdicts_of(json.dumps(line).encode(), lean_checker(echo))
+    assert json.loads(reason) == line | {"answers": {"a": "4"}}

@@ -8,9 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from fourdmem.verbs import batch
-from fourdmem.verbs import math_verify as maths_command
-from fourdmem_harness import Outcome, Verdict
+from fourdmem_harness import Outcome, Verdict, batch
 from fourdmem_harness.pool import Pool
 
 
@@ -37,7 +35,7 @@ def test_a_hanging_line_times_out_and_the_rest_go_on(cli):
 def test_a_file_with_no_good_line_is_bad_input(cli):
     ran, lines = maths(cli, b"gold,answer\n")
     assert (ran.code, len(lines)) == (2, 1)
-    assert re.fullmatch(r"1 line in \d+\.\d s: 1 error\n", ran.err)
+    assert re.search(r"`fourdmem grade` reads .*\n1 line in \d+\.\d s: 1 error\n", ran.err)
 
 
 def test_an_empty_batch_is_done(cli):
@@ -64,17 +62,19 @@ def test_each_line_is_its_id_and_its_verdict(cli, monkeypatch):
         '{"id": "é", "verdict": "true", "reason": "", "parsed": {"gold": "1", "answer": "1"}}',
         '{"id": 1.5, "verdict": "false", "reason": "2 is not 1",'
         ' "parsed": {"gold": "1", "answer": "2"}}',
-        '{"id": null, "line": 3, "verdict": "error", "reason": "line 3 has no \\"gold\\""}',
-        '{"id": null, "line": 4, "verdict": "error", "reason": "line 4 has no \\"gold\\""}',
+        '{"id": null, "line": 3, "verdict": "error", "reason": "line 3 has no \\"gold\\"",'
+        ' "cause": "bad_input"}',
+        '{"id": null, "line": 4, "verdict": "error", "reason": "line 4 has no \\"gold\\"",'
+        ' "cause": "bad_input"}',
     ]
     assert (ran.err, ran.code) == ("4 lines in 2.5 s: 2 error, 1 true, 1 false\n", 0)
 
 
 def test_only_what_needs_algebra_is_handed_to_the_check(cli, monkeypatch):
-    def check(gold, answer, timeout):
+    def check(gold, answer, timeout, **_):
         return Verdict(Outcome.TRUE, f"{gold} {answer} {timeout}")
 
-    monkeypatch.setattr(maths_command, "check_math", check)
+    monkeypatch.setattr("fourdmem_harness.maths.check.check_math", check)
     data = b'{"gold": "x", "answer": "y"}\n{"gold": 1, "answer": 1}'
     _, lines = maths(cli, data, "--timeout", "0.5")
     assert [line["reason"] for line in lines] == ["x y 0.5", ""]
@@ -98,5 +98,39 @@ def test_a_terminal_gets_a_bar_that_is_cleared_before_the_summary(cli, monkeypat
     ran = cli("harness", "math-verify", "--batch", tmp_path / "in.jsonl")
     assert (ran.code, len(ran.out.splitlines())) == (0, 2)
     shown = sys.stderr.getvalue()
-    assert "| 0/2 [00:00<?, ? lines/s]" in shown
+    assert "0 lines [00:00, ? lines/s]" in shown
     assert re.search(r"\r +\r2 lines in", shown)
+
+
+def said(cli, **line):
+    (verdict,) = maths(cli, json.dumps(line).encode())[1]
+    return "{verdict}: {reason}".format(**verdict)
+
+
+def test_a_maths_line_says_what_is_asked(cli):
+    assert said(cli, gold=[1, 2], answer=2, level=5) == "true: "
+    assert said(cli, gold=100, answer=101, rel_tol=0.02) == "true: "
+    assert said(cli, gold=100, answer=101, rel_tol=None).startswith("false")
+    assert said(cli, gold="B", answer=7, choices=[5, 7]) == "true: "
+    assert said(cli, gold="B", answer=7, choices={"A": 5, "B": 7, "C": None}) == "true: "
+    assert said(cli, gold=1, answer=1, rel_tol="1%").endswith("where a number is needed")
+    assert said(cli, gold=[1, None], answer="None").startswith("error: line 1 has a list")
+
+
+def test_an_answer_beside_a_response_is_not_taken_for_it(cli):
+    assert said(cli, gold=1, answer=1, response=2).startswith(
+        'error: line 1 has both "answer" and "response"'
+    )
+
+
+def test_fields_that_were_not_used_are_named(cli):
+    ran, _ = maths(cli, b'{"gold": 1, "answer": 1, "tolerance": 0.1}')
+    assert ran.err.startswith('fields not used: "tolerance"\n')
+
+
+def test_progress_estimates_its_total_from_the_bytes_read():
+    file, bar = io.BytesIO(b"x" * 100), SimpleNamespace()
+    progress = batch.Progress(bar, file)
+    file.read(25)
+    progress.read(3)
+    assert bar.total == 12

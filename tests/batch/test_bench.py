@@ -92,3 +92,13 @@ def test_the_maths_suite_runs(cli, tmp_path):
         ("batch of 1 random formulas", 2),
         ("batch of 3 GSM8K solutions", 5),
     ]
+
+
+def test_the_grade_suite_runs(cli, tmp_path):
+    (tmp_path / "math").mkdir()
+    for name in ("gsm8k", "real"):
+        (tmp_path / "math" / f"{name}.jsonl").write_text('{"gold": "1", "answer": "A: 1"}\n')
+    sizes = ["--size", "repeat=1", "--size", "rows=20", "--size", "lines=3"]
+    (suite,) = cli("bench", "grade", "--data", tmp_path, *sizes, "--json").json["suites"]
+    assert [row["bar"] for row in suite["rows"]] == [None, 1.2, 1.2, 1.2]
+    assert 5 < suite["rows"][0]["value"] < 5000

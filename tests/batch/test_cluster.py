@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from fourdmem_harness import cluster
-from fourdmem_harness.batch import Checker
+from fourdmem_harness.checkers import Checker
 from fourdmem_harness.cluster import ClusterError, ClusterRunner
 
 distributed = pytest.importorskip("distributed")

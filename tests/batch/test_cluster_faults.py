@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from fourdmem_harness import Outcome, Verdict
-from fourdmem_harness.batch import Checker
+from fourdmem_harness.checkers import Checker
 from fourdmem_harness.cluster import ClusterError, ClusterRunner
 
 ADDRESS = "tcp://127.0.0.1:8786"
@@ -103,7 +103,7 @@ def test_nothing_is_submitted_once_the_scheduler_is_gone(dask):
 
 
 def test_a_cluster_that_cannot_be_reached_says_why(dask, monkeypatch):
-    with pytest.raises(ValueError, match=r"^no-port$"):
+    with pytest.raises(ValueError, match="'no-port' is not an address"):
         ClusterRunner("no-port")
     assert failure(ClusterRunner, "127.0.0.1:1") == "no Dask scheduler answers at 127.0.0.1:1"
     monkeypatch.setitem(sys.modules, "distributed", None)

@@ -9,6 +9,7 @@ SUITES = {
     "peers": ("peers", "store, recall and start-up against other memory servers"),
     "lean": ("lean", "audited checks against a lean process for each"),
     "maths": ("maths", "batches and one-shot checks against plain Math-Verify"),
+    "grade": ("grade", "what grading a run adds to a batch, and its memory on a million rows"),
     "facts": ("facts", "the holographic memory against a dict, and the record of facts"),
     "packs": ("packs", "the size and speed of packs against git gc --aggressive"),
 }
