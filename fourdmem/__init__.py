@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from fourdmem.errors import FourdmemError as FourdmemError
     from fourdmem.errors import NotFoundError as NotFoundError
     from fourdmem.errors import UnavailableError as UnavailableError
+    from fourdmem.facts.record import Fact as Fact
+    from fourdmem.facts.record import Found as Found
+    from fourdmem.facts.record import Learned as Learned
     from fourdmem.holographic import HolographicMemory as HolographicMemory
     from fourdmem.memory.evidence import CommandClaim as CommandClaim
     from fourdmem.memory.evidence import LeanClaim as LeanClaim
@@ -30,6 +33,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api": "Memory Status",
     "errors": "BadInputError DamagedError FourdmemError NotFoundError UnavailableError",
+    "facts.record": "Fact Found Learned",
     "holographic": "HolographicMemory",
     "memory.evidence": "CommandClaim LeanClaim MathClaim",
     "memory.goals": "Goal",

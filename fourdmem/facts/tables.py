@@ -1,4 +1,8 @@
-"""The record of facts. The beliefs are the same in whatever order the events arrive."""
+"""The tables of facts.
+
+What was told of a subject and a relation is played in the order of its dates, so the beliefs are
+the same in whatever order it was told, and in whatever order the events arrive.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -16,6 +20,9 @@ from fourdmem.storage.schema import TICKS_PER_SECOND
 AGEING = Ageing()
 LEARN, REPLACE, CONTRADICT = "learn", "replace", "contradict"
 
+Key = tuple[str, str]
+
+_MOST_COMPARED = 500
 _COLUMNS = ", ".join(Belief._fields)
 
 
@@ -31,7 +38,7 @@ class Telling(NamedTuple):
     since: int
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> Key:
         return fold(self.subject), fold(self.relation)
 
 
@@ -43,6 +50,14 @@ class Slot(NamedTuple):
     name: str
     relation: str
 
+    def fits(self, belief: Belief) -> bool:
+        name = belief.subject if self.side == "s" else belief.object
+        return (fold(name), fold(belief.relation)) == self[1:]
+
+
+def key_of(belief: Belief) -> Key:
+    return fold(belief.subject), fold(belief.relation)
+
 
 def tell(db: Connection, telling: Telling) -> None:
     """Record it after all that is known of its key, even if another store's clock ran ahead."""
@@ -50,13 +65,17 @@ def tell(db: Connection, telling: Telling) -> None:
         "SELECT max(time) FROM fact_tellings WHERE s = ? AND r = ?", telling.key
     ).fetchone()
     time = telling.time if last is None else max(telling.time, last + 1)
+    since = time if telling.since == telling.time else telling.since
+    events.record(db, event_of(telling._replace(time=time, since=since)))
+
+
+def event_of(telling: Telling) -> Event:
     data = telling._asdict()
-    del data["time"]
-    events.record(db, Event(time, "fact", None, None, data))
+    return Event(data.pop("time"), "fact", None, None, data)
 
 
 def apply_fact(db: Connection, event: Event) -> None:
-    telling = _telling_of(event)
+    telling = telling_of(event)
     key = telling.key
     late = _changes_what_followed(db, telling)
     db.execute("INSERT OR IGNORE INTO fact_tellings VALUES (?,?,?,?,?,?,?,?)", (*key, *telling))
@@ -71,7 +90,7 @@ def apply_fact(db: Connection, event: Event) -> None:
     _rewrite(db, key, set(before), set(history.beliefs()))
 
 
-def _telling_of(event: Event) -> Telling:
+def telling_of(event: Event) -> Telling:
     """Checked, since the event may come from a file."""
     data = event.data
     act, since = data.get("act"), data.get("since")
@@ -91,15 +110,16 @@ def _changes_what_followed(db: Connection, telling: Telling) -> bool:
     """Lessons commute with each other, so a late one matters only before a contradiction."""
     key = "SELECT 1 FROM fact_tellings WHERE s = ?1 AND r = ?2"
     if telling.act == LEARN:
-        query = f"{key} AND time = ?3 UNION ALL {key} AND time > ?3 AND act != 'learn'"
+        query = f"{key} AND time = ?4 UNION ALL {key} AND since >= ?3 AND act != 'learn'"
     else:
-        query = f"{key} AND time >= ?3"
-    return db.execute(f"{query} LIMIT 1", (*telling.key, telling.time)).fetchone() is not None
+        query = f"{key} AND time = ?4 UNION ALL {key} AND since >= ?3"
+    values = (*telling.key, telling.since, telling.time)
+    return db.execute(f"{query} LIMIT 1", values).fetchone() is not None
 
 
-def _tellings(db: Connection, key: tuple[str, str]) -> list[Telling]:
+def _tellings(db: Connection, key: Key) -> list[Telling]:
     fields = ", ".join(Telling._fields)
-    query = f"SELECT {fields} FROM fact_tellings WHERE s = ? AND r = ? ORDER BY {fields}"
+    query = f"SELECT {fields} FROM fact_tellings WHERE s = ? AND r = ? ORDER BY since, {fields}"
     return [Telling(*row) for row in db.execute(query, key)]
 
 
@@ -120,7 +140,7 @@ def _play(history: History, telling: Telling) -> None:
         history.learn(Belief(telling.subject, telling.relation, telling.object, time, time, since))
 
 
-def _rewrite(db: Connection, key: tuple[str, str], before: set[Belief], after: set[Belief]) -> None:
+def _rewrite(db: Connection, key: Key, before: set[Belief], after: set[Belief]) -> None:
     db.executemany(
         "DELETE FROM facts WHERE s = ? AND r = ? AND o = ? AND heard = ? AND standing = ?",
         [(*key, fold(b.object), b.heard, b.standing) for b in before - after],
@@ -128,8 +148,14 @@ def _rewrite(db: Connection, key: tuple[str, str], before: set[Belief], after: s
     db.executemany(
         f"INSERT OR REPLACE INTO facts (s, r, o, fades, {_COLUMNS})"
         " VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
-        [(*key, fold(b.object), AGEING.fades(b), *b) for b in sorted(after - before)],
+        [(*key, fold(b.object), rank(b), *b) for b in sorted(after - before)],
     )
+
+
+def rank(belief: Belief) -> float:
+    """The higher, the better an answer. A fact that was told once goes by its date."""
+    told_once = belief.confirmed == belief.heard
+    return AGEING.fades(belief._replace(confirmed=belief.since) if told_once else belief)
 
 
 def select(db: Connection, clauses: str, *values: object, index: str = "") -> list[Belief]:
@@ -168,16 +194,56 @@ def held_as_of(db: Connection, slot: Slot, time: int, limit: int) -> list[Belief
     query = f"SELECT DISTINCT s, r FROM facts WHERE {slot.side} = ? AND r = ? LIMIT ?"
     held = []
     for key in db.execute(query, (*slot[1:], limit)).fetchall():
-        history = History(AGEING)
-        for telling in _tellings(db, key):
-            if telling.time <= time:
-                _play(history, telling)
-        held += [
-            belief
-            for name, belief in history.current.items()
-            if belief.standing == Standing.HELD and (slot.side == "s" or name == slot.name)
-        ]
+        told = [each for each in _tellings(db, key) if each.time <= time]
+        held += [b for b in _played(told, time) if b.standing == Standing.HELD and slot.fits(b)]
     return held
+
+
+def ahead_of_time(db: Connection, now: int) -> dict[Key, list[Belief]]:
+    """The present beliefs of each key whose rows already show what is dated in the future."""
+    keys = db.execute(
+        "SELECT DISTINCT s, r FROM fact_tellings INDEXED BY fact_tellings_ahead"
+        " WHERE since > time AND since > ?",
+        (now,),
+    )
+    return {key: _played(_tellings(db, key), now) for key in keys.fetchall()}
+
+
+def _played(tellings: Iterable[Telling], now: int) -> list[Belief]:
+    """Leaves out what is still to come. A clock that was set back puts nothing in the future."""
+    history = History(AGEING)
+    for telling in tellings:
+        if telling.since <= max(now, telling.time):
+            _play(history, telling)
+    return history.beliefs()
+
+
+def present(db: Connection, slot: Slot, standing: Standing, limit: int, now: int) -> list[Belief]:
+    """As `ranked`, but as things stand now."""
+    found = ranked(db, slot, standing, limit)
+    if ahead := ahead_of_time(db, now):
+        found = [belief for belief in found if key_of(belief) not in ahead]
+        found += [
+            b for each in ahead.values() for b in each if b.standing == standing and slot.fits(b)
+        ]
+    return sorted(found, key=rank, reverse=True)[:limit]
+
+
+def of_key(db: Connection, subject: str | None, relation: str | None) -> list[Belief]:
+    """By folded names, of which None matches any. By key, and then by date."""
+    names = {column: name for column, name in (("s", subject), ("r", relation)) if name is not None}
+    where = " AND ".join(f"{column} = ?" for column in names) or "1"
+    return select(db, f"{where} ORDER BY s, r, since, heard, o", *names.values())
+
+
+def names_like(db: Connection, side: str, name: str) -> list[str]:
+    """The names on that side that start as this one does: a bounded field for a near miss."""
+    query = f"SELECT DISTINCT {side} FROM facts WHERE {side} >= ? AND {side} < ? LIMIT ?"
+    found: dict[str, None] = {}
+    for start in (name[: len(name) // 2 + 1], name[:1]):
+        rows = db.execute(query, (start, f"{start}\U0010ffff", _MOST_COMPARED))
+        found |= dict.fromkeys(each for (each,) in rows)
+    return list(found)
 
 
 def known(db: Connection, side: str, names: Iterable[str]) -> list[str]:

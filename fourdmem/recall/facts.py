@@ -1,4 +1,4 @@
-"""The facts that join a slice: those still sharp that the question, or the goal, is about."""
+"""The facts that join a slice: those that hold and that the question, or the goal, is about."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,10 @@ from fourdmem.facts import tables as facts
 from fourdmem.facts.tables import AGEING
 from fourdmem.holographic.beliefs import Belief, Standing
 from fourdmem.holographic.names import fold
+from fourdmem.holographic.periods import day_of
 from fourdmem.render.lines import labelled_line
 from fourdmem.render.page import Page
+from fourdmem.render.secrets import masked_object
 from fourdmem.search.words import STOP_WORDS
 from fourdmem.storage.database import Connection
 from fourdmem.storage.schema import TICKS_PER_SECOND
@@ -29,9 +31,13 @@ _AROUND = "\"'`“”‘’()[]{}<>,.;:!?。，？"
 def add_facts(db: Connection, page: Page, about: str, now: int, as_of: int | None) -> None:
     if facts.is_empty(db):
         return
+    moment = (now if as_of is None else as_of) / TICKS_PER_SECOND
     room = share = page.room // _SHARE
     for belief in _pertinent(db, fold(about), now, as_of):
-        line = labelled_line("fact", " ".join(belief[:3]), share)
+        text = f"{belief.subject} {belief.relation} {masked_object(*belief[:3])}"
+        if not AGEING.is_sharp(belief, moment):
+            text += f" (last confirmed {day_of(belief.confirmed)})"
+        line = labelled_line("fact", text, share)
         if line.tokens <= room and page.add(line):
             room -= line.tokens
 
@@ -39,7 +45,6 @@ def add_facts(db: Connection, page: Page, about: str, now: int, as_of: int | Non
 def _pertinent(db: Connection, text: str, now: int, as_of: int | None) -> list[Belief]:
     """One name in the text is enough for a subject. An object needs its relation too."""
     names, stems = set(_phrases(text)), _stems(text)
-    moment = (now if as_of is None else as_of) / TICKS_PER_SECOND
     scored: dict[Belief, tuple[int, float]] = {}
     for side in ("s", "o"):
         for name in facts.known(db, side, sorted(names)):
@@ -47,16 +52,15 @@ def _pertinent(db: Connection, text: str, now: int, as_of: int | None) -> list[B
                 asked = bool(_stems(slot.relation) & stems)
                 if side == "o" and not asked:
                     continue
-                for belief in _believed(db, slot, as_of):
-                    if AGEING.is_sharp(belief, moment):
-                        both = {fold(belief.subject), fold(belief.object)} <= names
-                        scored[belief] = asked + both, AGEING.fades(belief)
+                for belief in _believed(db, slot, now, as_of):
+                    both = {fold(belief.subject), fold(belief.object)} <= names
+                    scored[belief] = asked + both, facts.rank(belief)
     return sorted(sorted(scored), key=scored.__getitem__, reverse=True)[:_MOST_FACTS]
 
 
-def _believed(db: Connection, slot: facts.Slot, as_of: int | None) -> list[Belief]:
+def _believed(db: Connection, slot: facts.Slot, now: int, as_of: int | None) -> list[Belief]:
     if as_of is None:
-        return facts.ranked(db, slot, Standing.HELD, _MOST_FACTS)
+        return facts.present(db, slot, Standing.HELD, _MOST_FACTS, now)
     return facts.held_as_of(db, slot, as_of, _MOST_FACTS)
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from fourdmem.errors import BadInputError, DamagedError
 from fourdmem.language.tokens import count_tokens
 from fourdmem.render.lines import Line, note_line, plain_line
+from fourdmem.render.secrets import masked
 from fourdmem.results import Note, Slice
 
 _LEAST_EXCERPT = 24
@@ -63,7 +64,8 @@ class Page:
         lines = self.lines.copy()
         while True:
             notes = [line.note for line in lines if line.note]
-            text = "\n".join(line.text for line in lines + self._footer(len(notes)))
+            # Masked as a whole too, as every reply will be, so that the count is final.
+            text = masked("\n".join(line.text for line in lines + self._footer(len(notes))))
             tokens = count_tokens(text)
             # Counted again as a whole: a line that starts with white space can merge or split.
             needed = max(tokens, count_tokens(f"{text}\n"))

@@ -210,6 +210,8 @@ MIGRATIONS = {
         "ALTER TABLE ties ADD COLUMN imported INTEGER NOT NULL DEFAULT 0",
         "CREATE INDEX ties_by_type ON ties (type, plan, need) WHERE w > 0 AND NOT retired",
         "CREATE INDEX ties_by_source ON ties (plan, source, time) WHERE source IS NOT NULL",
+        "CREATE INDEX fact_tellings_by_since ON fact_tellings (s, r, since)",
+        "CREATE INDEX fact_tellings_ahead ON fact_tellings (since) WHERE since > time",
         "ALTER TABLE principles ADD COLUMN imported INTEGER NOT NULL DEFAULT 0",
     ),
 }

@@ -2,18 +2,19 @@
 
 import json
 import logging
-import math
-from collections.abc import Sequence
-from functools import reduce
+import shlex
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fourdmem.api import Memory
 from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError
-from fourdmem.holographic.periods import day_of, moment_of
 from fourdmem.render.forgery import one_line
-from fourdmem.times import read_moment, to_iso, to_ticks
+from fourdmem.render.secrets import masked_object
+from fourdmem.times import to_iso, to_ticks
 from fourdmem.verbs import ADDS, Arg, Reply, Tool, verb
 from fourdmem.verbs.files import write_private
 
@@ -43,12 +44,14 @@ def learn(
     time: Annotated[str | None, Arg("since when it has held", "ISO")] = None,
 ) -> Reply:
     """Learn or confirm a triple."""
-    moment = None if time is None else read_moment(time)
-    fact, replaced = memory.facts.learn(subject, relation, object, time=moment, replace=replace)
+    learned = memory.facts.learn(subject, relation, object, time=time, replace=replace)
+    fact, replaced = learned.fact, [_shown(old) for old in learned.replaced]
     text = f"learned {_triple(fact)} (weight {fact.weight:.2f})"
+    if fact.state != "held":
+        text += f", which does not hold now ({_story(fact)})"
     if replaced:
-        text += f", in place of {_listed([old.belief.object for old in replaced])}"
-    return Reply(text, _fact_json(fact) | {"replaced": [old.belief.object for old in replaced]})
+        text += f", in place of {_listed(replaced)}"
+    return Reply(text, _fact_json(fact) | {"replaced": replaced})
 
 
 @verb("fact contradict")
@@ -61,7 +64,7 @@ def contradict(
 ) -> Reply:
     """Damp what a subject has for a relation."""
     struck = memory.facts.contradict(subject, relation, keep=keep)
-    names = [f"{fact.belief.object} (weight {fact.weight:.2f})" for fact in struck]
+    names = [f"{_shown(fact)} (weight {fact.weight:.2f})" for fact in struck]
     text = f"contradicted {_listed(names)}" if struck else "nothing else to contradict"
     return Reply(text, {"contradicted": [_fact_json(fact) for fact in struck]})
 
@@ -72,7 +75,9 @@ def ask(
 ) -> Reply:
     """The object of a subject and a relation."""
     if trace:
-        return _from_trace(_sum(trace, at).ask(subject, relation))
+        return _from_trace(
+            _sum(trace, at).ask(subject, relation), partial(masked_object, subject, relation)
+        )
     return _found(memory.facts.ask(subject, relation, at=at), dated=at is not None)
 
 
@@ -82,7 +87,7 @@ def who(
 ) -> Reply:
     """The subject of a relation and an object."""
     if trace:
-        return _from_trace(_sum(trace, at).who(relation, object))
+        return _from_trace(_sum(trace, at).who(relation, object), str)
     return _found(memory.facts.who(relation, object, at=at), dated=at is not None)
 
 
@@ -179,28 +184,40 @@ def _delivered(made: "PortableTrace", out: Path | None) -> Reply:
     return Reply(f"wrote {out}, of {made.dim} dimensions", {"path": str(out), "dim": made.dim})
 
 
-def _from_trace(hits: "list[Hit]") -> Reply:
+def _from_trace(hits: "list[Hit]", shown: Callable[[str], str]) -> Reply:
     """The answer that a trace file gave."""
     if not hits:
         return _answer([], 0.0, [], {"z": None})
-    return _answer([hit.name for hit in hits], hits[0].weight, [], {"z": round(hits[0].z, 1)})
+    return _answer(
+        [shown(hit.name) for hit in hits], hits[0].weight, [], {"z": round(hits[0].z, 1)}
+    )
 
 
 def _found(found: "Found", *, dated: bool) -> Reply:
-    def told(fact: "Fact") -> str:
-        plain = fact.state == "held" and not dated
-        return found.name_in(fact) + ("" if plain else f" ({_story(fact)})")
+    def name(fact: "Fact") -> str:
+        return _shown(fact) if found.role == "object" else fact.subject
 
+    def told(fact: "Fact") -> str:
+        is_plain = fact.state == "held" or (fact.state == "faded" and fact is found.facts[0])
+        return name(fact) + ("" if is_plain and not dated else f" ({_story(fact)})")
+
+    best = found.facts[0] if found.facts else None
     remarks = ["more: see `fact list`"] if found.more else []
+    if best and best.state == "faded" and not dated:
+        remarks.append(f"last confirmed {best.confirmed.date()}")
     if found.former:
         remarks.append(f"it used to be {_listed([told(fact) for fact in found.former])}")
+    near = [names if found.role == "object" else names[::-1] for names in found.near]
+    if near:
+        remarks.append(f"did you mean {one_line(' or '.join(map(shlex.join, near)))}?")
     data = {
-        "answer": found.answer,
-        "others": found.others,
-        "state": found.facts[0].state if found.facts else None,
+        "answer": name(best) if best else None,
+        "others": [name(fact) for fact in found.facts[1:]],
+        "state": best.state if best else None,
+        "confirmed": _iso(best.confirmed) if best else None,
         "more": found.more,
-        "former": [found.name_in(fact) for fact in found.former],
-    }
+        "former": [name(fact) for fact in found.former],
+    } | ({"near": near} if near else {})
     return _answer([told(fact) for fact in found.facts], found.weight, remarks, data)
 
 
@@ -220,27 +237,25 @@ def _listed(names: list[str]) -> str:
     )
 
 
+def _shown(fact: "Fact") -> str:
+    return masked_object(fact.subject, fact.relation, fact.object)
+
+
 def _triple(fact: "Fact") -> str:
-    return one_line(" ".join(fact.belief[:3]))
+    return one_line(f"{fact.subject} {fact.relation} {_shown(fact)}")
 
 
 def _story(fact: "Fact") -> str:
-    belief = fact.belief
-    if belief.until < math.inf:
-        return f"{day_of(belief.since)} to {day_of(belief.until)}, {fact.state}"
-    faded = f", last confirmed {day_of(belief.confirmed)}" if fact.state == "faded" else ""
-    return f"since {day_of(belief.since)}{faded}"
+    if fact.until:
+        return f"{fact.since.date()} to {fact.until.date()}, {fact.state}"
+    faded = f", last confirmed {fact.confirmed.date()}" if fact.state == "faded" else ""
+    return f"{'from' if fact.state == 'upcoming' else 'since'} {fact.since.date()}{faded}"
 
 
 def _fact_json(fact: "Fact") -> dict[str, Any]:
-    belief = fact.belief
-    times = {"since": belief.since, "until": belief.until, "confirmed": belief.confirmed}
-    return {
-        "subject": belief.subject,
-        "relation": belief.relation,
-        "object": belief.object,
-        "weight": round(fact.weight, 4),
-        "state": fact.state,
-    } | {
-        name: None if t == math.inf else to_iso(to_ticks(moment_of(t))) for name, t in times.items()
-    }
+    times = {name: _iso(getattr(fact, name)) for name in ("since", "until", "confirmed")}
+    return vars(fact) | {"object": _shown(fact), "weight": round(fact.weight, 4)} | times
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return None if moment is None else to_iso(to_ticks(moment))

@@ -68,7 +68,10 @@ def test_the_past_has_the_facts_that_were_sharp_then(memory, joined, clock):
     memory.facts.learn("ana", "in", "porto", replace=True)
     assert joined("ana") == joined("ana", as_of=memory.engine.now()) == ["ana in porto"]
     clock.wait(112)
-    assert (joined("ana"), joined("ana", as_of=then)) == ([], ["ana in lisbon"])
+    assert (joined("ana"), joined("ana", as_of=then)) == (
+        ["ana in porto (last confirmed 2026-09-05)"],
+        ["ana in lisbon"],
+    )
 
 
 def test_at_most_twelve_facts_join_in_a_quarter_of_the_page(memory, joined):

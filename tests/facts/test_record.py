@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from fourdmem import HolographicMemory, Memory
 from fourdmem.errors import BadInputError, NotFoundError
+from fourdmem.facts import tables
 from fourdmem.holographic.beliefs import Standing
 from fourdmem.storage import events
+from fourdmem.verbs import facts
 
 
 def facts_in(got):
@@ -32,7 +34,9 @@ def test_the_example_at_the_command_line(cli):
         "contradicted",
     )
     cli("fact", "learn", "ana", "lives_in", "porto")
-    assert cli("fact", "ask", "ANA", "lives_in", "--json").json == {
+    asked = cli("fact", "ask", "ANA", "lives_in", "--json").json
+    assert asked.pop("confirmed") > "2026"
+    assert asked == {
         "answer": "porto",
         "others": [],
         "weight": 1.0,
@@ -92,13 +96,13 @@ def test_the_record_is_weighted_by_age_and_keeps_what_faded(memory, clock):
     memory.facts.learn("a", "b", "old")
     clock.wait(45)
     memory.facts.learn("a", "b", "new")
-    assert [(f.belief.object, f.weight) for f in memory.facts.ask("a", "b").facts] == [
+    assert [(f.object, f.weight) for f in memory.facts.ask("a", "b").facts] == [
         ("new", 1),
         ("old", 0.5),
     ]
     clock.wait(3650)
     found = memory.facts.ask("a", "b")
-    assert (found.answer, [f.state for f in found.former]) == (None, ["faded", "faded"])
+    assert (found.answer, [f.state for f in found.facts]) == ("new", ["faded", "faded"])
     assert memory.facts.ask("a", "b", at="2026-09").answer == "old"
     assert memory.facts.ask("a", "b", at="2026-09-03").answer is None
 
@@ -166,7 +170,7 @@ def test_a_late_event_takes_its_place_among_the_others(memory, times, order):
             act, name = acts[at]
             data = {"act": act, "subject": "a", "relation": "b", "object": name, "since": 0}
             events.record(db, events.Event(times[at], "fact", None, None, data))
-    beliefs = [fact.belief for fact in memory.facts.every()]
+        beliefs = tables.of_key(db, None, None)
     assert [(b.object, b.strength, b.standing) for b in beliefs] == [
         ("x", 0.35, Standing.REPLACED),
         ("y", 1, Standing.HELD),
@@ -176,7 +180,7 @@ def test_a_late_event_takes_its_place_among_the_others(memory, times, order):
 def test_a_lesson_strengthens_its_fact_and_succeeds_a_doubted_one(memory, clock):
     memory.facts.learn("a", "b", "x")
     clock.wait(1)
-    assert memory.facts.learn("a", "b", "X")[0].weight == 1.25
+    assert memory.facts.learn("a", "b", "X").fact.weight == 1.25
     memory.facts.contradict("a", "b")
     clock.wait(1)
     memory.facts.learn("a", "b", "y")
@@ -197,8 +201,9 @@ def test_the_command_keeps_one_object_and_lists_one_subject(cli):
 def test_what_is_told_last_wins_even_if_the_clock_went_back(memory, clock):
     memory.facts.learn("api", "port", "81")
     clock.wait(-1)
-    fact, (old,) = memory.facts.learn("api", "port", "80", replace=True)
-    assert (fact.belief.object, old.belief.object, old.state) == ("80", "81", "replaced")
+    learned = memory.facts.learn("api", "port", "80", replace=True)
+    fact, (old,) = learned.fact, learned.replaced
+    assert (fact.object, old.object, old.state) == ("80", "81", "replaced")
     found = memory.facts.ask("api", "port")
     assert (found.answer, found.others, found.weight) == ("80", [], 1)
     assert memory.facts.ask("api", "host").weight == 0
@@ -215,7 +220,11 @@ def test_sharp_and_pertinent_facts_join_a_slice(memory, clock):
     memory.facts.learn("bo", "password", "hunter2hunter2")
     memory.facts.learn("it", "is", "noise")
     got = memory.recall("What does ana silva's team work on?")
-    assert facts_in(got) == ["Ana Silva works_on C++", "Ana Silva lives_in porto"]
+    assert facts_in(got) == [
+        "Ana Silva works_on C++",
+        "Ana Silva lives_in porto",
+        "Ana Silva owns a faded bicycle (last confirmed 2026-09-04)",
+    ]
     assert got.answered and "nothing matches" not in got.text
     assert facts_in(memory.recall("who works on (C++)?")) == ["Ana Silva works_on C++"]
     assert facts_in(memory.recall("is it hot in porto?")) == []
@@ -266,7 +275,8 @@ def test_the_record_and_the_algebra_agree(tmp_path_factory, clock, acts):
                 algebra.learn("s", "r", name)
             clock.wait(days)
             exact, heard = memory.facts.ask("s", "r"), algebra.query("s", "r")
-            assert {exact.answer, *exact.others} == {heard.answer, *heard.others}
+            sharp = {fact.object for fact in exact.facts if fact.state != "faded"}
+            assert (sharp or {None}) == {heard.answer, *heard.others}
         for month in ("2026-09", "2026-11", "2027-02"):
             exact, heard = memory.facts.ask("s", "r", at=month), algebra.query_at(month, "s", "r")
             assert {exact.answer, *exact.others} == {heard.answer, *heard.others}
@@ -286,3 +296,59 @@ def test_events_give_the_same_beliefs_in_any_order(tmp_path_factory, clock, acts
         shuffled = [first, *rng.sample(events, len(events)), last]
         copy.import_file(io.BytesIO("\n".join(map(json.dumps, shuffled)).encode()))
         assert copy.facts.every() == memory.facts.every()
+
+
+def story(memory):
+    return [
+        (f.object, f.since.year, f.until and f.until.year, f.state) for f in memory.facts.every()
+    ]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(4))))
+def test_facts_told_in_any_order_give_one_history(memory, clock, order):
+    moves = [("rome", "2021"), ("oslo", "2023-04"), ("rome", "2025-01-01"), ("lima", "2030")]
+    for at in order:
+        memory.facts.learn("ana", "in", moves[at][0], time=moves[at][1], replace=True)
+        clock.wait(1)
+    assert story(memory) == [
+        ("rome", 2021, 2023, "replaced"),
+        ("oslo", 2023, 2025, "replaced"),
+        ("rome", 2025, 2030, "held"),
+        ("lima", 2030, None, "upcoming"),
+    ]
+    found = memory.facts.ask("ana", "in")
+    assert (found.answer, found.others, [old.object for old in found.former]) == (
+        "rome",
+        [],
+        ["oslo"],
+    )
+    assert [memory.facts.who("in", city).answer for city in ("rome", "lima")] == ["ana", None]
+    assert memory.facts.ask("ana", "in", at=datetime(2024, 2, 2)).answer == "oslo"
+    assert facts_in(memory.recall("where is ana")) == ["ana in rome"]
+    assert [hit.name for hit in memory.facts.trace().ask("ana", "in")] == ["rome"]
+    clock.set("2030-01-02")
+    assert memory.facts.ask("ana", "in").answer == "lima"
+
+
+def test_an_old_fact_told_late_displaces_nothing(cli):
+    cli("fact", "learn", "api", "port", "9090", "--time", "2025-03-01")
+    told = cli("fact", "learn", "api", "port", "8080", "--time", "2023", "--replace")
+    assert "in place of" not in told.out
+    assert cli("fact", "ask", "api", "port").out.splitlines()[0] == "9090"
+
+
+def test_a_fact_that_nothing_contradicted_answers_at_any_age(memory, clock):
+    memory.facts.learn("shop", "test_command", "pytest -q")
+    clock.wait(400)
+    reply = facts.ask(memory, "shop", "test_command")
+    assert (reply.text, reply.exit_code) == ("pytest -q\nlast confirmed 2026-09-04", 0)
+
+
+def test_a_near_miss_is_suggested(cli):
+    cli("fact", "learn", "my-shop", "test_command", "pytest")
+    for subject, relation in (("my-shop", "test command"), ("my shop", "test_comand")):
+        asked = cli("fact", "ask", subject, relation)
+        assert (asked.code, asked.out) == (1, "no answer\ndid you mean my-shop test_command?\n")
+    assert cli("fact", "who", "testCommand", "pytest").out.endswith(" test_command pytest?\n")
+    assert cli("fact", "contradict", "my-shop", "test command").err.endswith(" test_command?\n")
+    assert cli("fact", "ask", "my-shop", "owner").out == "no answer\n"

@@ -85,6 +85,7 @@ def test_an_answer_says_when_it_is_not_simply_true_now(memory, clock):
         "others": [],
         "weight": 0,
         "state": None,
+        "confirmed": None,
         "more": False,
         "former": ["lisbon"],
     }

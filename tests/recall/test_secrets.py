@@ -1,3 +1,6 @@
+import random
+import string
+
 import pytest
 
 from fourdmem.render.secrets import masked
@@ -122,3 +125,110 @@ def test_a_credential_is_found_far_into_a_note_and_from_either_side_of_a_cut():
 def test_a_password_in_a_url_is_masked_and_a_stand_in_is_not():
     assert masked("redis://:pw@cache") == "redis://:[masked]@cache"
     assert masked("password=NULL, password=False") == "password=NULL, password=False"
+
+
+HIDDEN = [
+    "DB_PASS={password}",
+    "export PGPASSWORD={password} && psql",
+    "MYSQL_PWD={password}",
+    "Server=db;User Id=sa;Pwd={password};Encrypt=yes",
+    "mysqldump -h db -u root -p{password} shop",
+    "curl -s -u admin:{password} localhost",
+    "curl --user 'admin:{password}' localhost",
+    "sshpass -p {password} ssh box",
+    "docker login -u ci -p {password} registry.test",
+    "redis-cli -h cache -a {password} ping",
+    "tool --password {password} --verbose",
+    "password: ${password}!",
+    'PASSWORD="${password}!"',
+    'password = "({password}"',
+    "**Password:** {password}",
+    "password: `{password}`",
+    "| password | {password} |",
+    "<password>{password}</password>",
+    '{{\\"password\\": \\"{password}\\"}}',
+    "{{'dbPassword': '{password}'}}",
+    'password: str = "{password}"',
+    'client.setPassword("{password}")',
+    "- name: DB_PASSWORD\n  value: {password}",
+    "CREATE USER app IDENTIFIED BY '{password}';",
+    "ALTER ROLE app WITH PASSWORD '{password}';",
+    "machine host.test login me password {password}",
+    "postgres://app:a/{password}@db/x",
+    "amqp://app:{password}@x@queue:5672",
+    "the password for the staging box is {password}.",
+    "I changed the password to {password} today",
+    "数据库密码是{password}，别告诉别人",
+    "ADMIN_PASSWORD_STAGING={password}",
+    "AWS_SECRET_ACCESS_KEY=/{key}",
+    "SECRET_KEY_BASE={key}",
+    "STRIPE_KEY={key}",
+    "API_TOKEN_PROD={key}",
+    'os.environ["SERVICE_API_KEY"] = "{key}"',
+    "//registry.test/:_authToken={key}",
+    "the API key is `{key}`",
+    "X-Api-Key: {key}",
+    "Cookie: theme=dark-mode; session={key}",
+    "https://host.test/a?sv=1&sig={key}&x=1",
+    "https://{key}@host.test/repo.git",
+]
+
+
+@pytest.mark.parametrize("form", HIDDEN)
+def test_a_credential_is_masked_however_it_is_written_and_only_once(form):
+    dice = random.Random(form)
+    for _ in range(20):
+        password = "".join(dice.choices(string.ascii_letters, k=8)) + str(dice.randrange(10, 99))
+        key = "".join(dice.choices(dice.choice([string.hexdigits, "0123456789abcdef"]), k=40))
+        shown = masked(form.format(password=password, key=key))
+        assert "[masked]" in shown and password[2:8] not in shown and key[2:12] not in shown
+        assert masked(shown) == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tokenizer pad token: <pad>",
+        "Reset the password 2026-05-15 at noon",
+        "max_token=4096abc12",
+        "Lean: token := Token.mk2",
+        "PWD=/home/ana/shop2 and password_file=/run/secrets/db1",
+        "the password hashing algorithm is argon2id",
+        "the password for staging is expired",
+        "The password is case-sensitive.",
+        "mysql -u root -p shop, or mysql -p$DB_PASSWORD",
+        "docker run -p 8080:80 -u 1000:1000 image",
+        "cache_key=user_profile_version_2, and the primary key is customer_id",
+        "second pass: 1234ms; tests pass: test_login_2fa",
+        "def login(password: str, token: Optional[str] = None): password = request.form.get('p')",
+        "token_count=12345678 and PASSWORD_MIN_LENGTH=12",
+        "password: ${{ secrets.DB_PASSWORD }}, password: <your password>",
+        "http://localhost:3000/@ana and git@host.test:team/repo.git",
+    ],
+)
+def test_ordinary_text_stays_readable(text):
+    assert masked(text) == text
+
+
+def test_no_reply_shows_a_credential(memory, cli, no_model):
+    secret = "hunter2hunter2"
+    said = [
+        cli("goal", f"rotate password={secret} today"),
+        cli("mark", f"password={secret}"),
+        cli("principle", "assert", f"log in with password={secret}"),
+        cli("fact", "learn", "db", "password", secret),
+        cli("fact", "learn", "db_password", "is", secret, "--json"),
+        cli("go", f"password={secret}-and-more"),
+    ]
+    oid = memory.store(f"password={secret}", kind="good").oid
+    for words in ("goal", "goals", "status", "mark", "look", "list", "recall", "principle list"):
+        said += [cli(*words.split()), cli(*words.split(), "--json")]
+    for words in (
+        "list",
+        "ask db password",
+        "contradict db password",
+        "learn db password x --replace",
+    ):
+        said += [cli("fact", *words.split()), cli("fact", *words.split(), "--json")]
+    assert [ran.out + ran.err for ran in said if secret in ran.out + ran.err] == []
+    assert secret in cli("cas", oid).out and secret in cli("export").out

@@ -77,7 +77,7 @@ def test_its_palace_facts_and_agents(old):
         ("round", [(3, 4, 5), (1, 2, 3)], 1)
     ]
     assert [each.text for each in old.palace.principles()] == ["Measure first."]
-    assert [(fact.belief.object, fact.state) for fact in old.facts.every("cache")] == [
+    assert [(fact.object, fact.state) for fact in old.facts.every("cache")] == [
         ("alpha", "replaced"),
         ("beta", "held"),
     ]

@@ -60,10 +60,11 @@ def test_an_empty_store_gives_the_same_answers_and_twice_changes_nothing(cli, tm
     assert cli("import", "-", *copy, stdin=exported).out.startswith("imported export: 6 new notes")
     assert cli("import", "-", *copy, stdin=exported).out == "imported export: 0 new notes\n"
     for question in QUESTIONS:
-        own = cli(*question).out
-        assert (
-            cli(*question, *copy).out == own.replace("Never retry", "[imported] Never retry") != ""
+        # A principle is marked as imported, in a slice and in its event.
+        copied = (
+            cli(*question, *copy).out.replace("[imported] ", "").replace('"imported": true, ', "")
         )
+        assert copied == cli(*question).out != ""
     assert cli("fsck", *copy).code == 0
 
 
