@@ -22,3 +22,8 @@ jobs:
           python-version: ${{ matrix.python }}
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: reports-${{ matrix.python }}
+          path: reports/

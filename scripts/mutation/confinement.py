@@ -4,6 +4,7 @@ import ctypes
 import fcntl
 import os
 import resource
+import signal
 import socket
 import struct
 import sys
@@ -32,6 +33,8 @@ def can_confine() -> bool:
 
 def isolate_worker() -> bool:
     """Adopt orphans and, where namespaces are allowed, take a loopback and a tmpfs of our own."""
+    os.setsid()
+    _check(_libc.prctl(_DEATH_SIGNAL, signal.SIGTERM, 0, 0, 0))
     _check(_libc.prctl(_SUBREAPER, 1, 0, 0, 0))
     user, group = os.getuid(), os.getgid()
     wanted = _NEW_MOUNTS | _NEW_NETWORK | (_NEW_USERS if user else 0)
@@ -62,7 +65,7 @@ def _enter_namespaces(wanted: int, user: int, group: int) -> None:
 def confine(writable: Path) -> None:
     """From here on, this process and its children write only there and signal only each other."""
     os.setsid()
-    _check(_libc.prctl(_DEATH_SIGNAL, 9, 0, 0, 0))
+    _check(_libc.prctl(_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0))
     for limit, cap in ((resource.RLIMIT_FSIZE, MAX_FILE_BYTES), (resource.RLIMIT_CORE, 0)):
         resource.setrlimit(limit, (cap, resource.getrlimit(limit)[1]))
     handled = struct.pack("QQQ", _EVERY_WRITE, 0, _SIGNALS if _landlock_version() >= 6 else 0)

@@ -1,51 +1,58 @@
-"""The project under test: its settings, and a snapshot that later edits cannot disturb."""
+"""The project under test: its settings, its lists, and a snapshot that edits cannot disturb."""
 
-import hashlib
 import shutil
 import subprocess
 import tomllib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 LISTS = Path("tests/mutation")
 REPORTS = Path("reports/mutation")
+
+T = TypeVar("T")
 
 
 class MutationError(Exception):
     """The run cannot be made as asked."""
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """`[tool.mutation]` in pyproject.toml, which says what each one is for."""
 
     sources: list[str]
     import_roots: list[str]
     critical: list[str]
     warm_up: str
-    stay_loaded: list[str]
 
 
 def read_settings(root: Path) -> Settings:
     return Settings(**tomllib.loads(read(root / "pyproject.toml"))["tool"]["mutation"])
 
 
+def read_list(root: Path, pattern: str, entry: Callable[..., T]) -> list[T]:
+    """The `[[mutant]]` tables of the matching files in tests/mutation."""
+    found = []
+    for file in sorted((root / LISTS).glob(pattern)):
+        try:
+            found += [entry(**table) for table in tomllib.loads(read(file)).get("mutant", [])]
+        except (tomllib.TOMLDecodeError, TypeError) as error:
+            raise MutationError(f"{file.relative_to(root)}: {error}") from error
+    return found
+
+
 def read(path: Path) -> str:
-    return path.read_text("utf-8")
+    """A file that is gone reads as empty."""
+    return path.read_text("utf-8") if path.is_file() else ""
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
-
-
-def is_under(path: str, places: Iterable[str]) -> bool:
+def is_under(path: str, places: Iterable[str | Path]) -> bool:
     return any(Path(path).is_relative_to(place) for place in places)
 
 
-def python_files(root: Path, places: Iterable[str]) -> list[str]:
-    found = (file for place in places for file in (root / place).rglob("*.py"))
-    return sorted(file.relative_to(root).as_posix() for file in found)
+def files(root: Path, places: Iterable[str], pattern: str = "*.py") -> list[str]:
+    found = (file.relative_to(root).as_posix() for file in root.rglob(pattern))
+    return sorted(path for path in found if is_under(path, places))
 
 
 def take_snapshot(root: Path, copy: Path) -> None:

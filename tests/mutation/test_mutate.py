@@ -2,12 +2,15 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
 import pytest
+
+from mutation.mutants import generate
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 
@@ -17,7 +20,6 @@ sources = ["src/toy"]
 import_roots = ["src"]
 critical = ["src/toy/vital.py"]
 warm_up = ""
-stay_loaded = []
 """
 SHAPES = """
 from functools import cache
@@ -38,24 +40,15 @@ def is_big(size):
 
 def unused(size):
     return -size
-
-
-def countdown(size):
-    while size:
-        size -= 1
-    return size
 """
 TESTS = """
-from toy.shapes import Square, countdown, is_big
+from toy.shapes import Square, is_big
 
 def test_corners():
     assert Square().corners == 12
 
 def test_big():
     assert is_big(20) and not is_big(0)
-
-def test_countdown():
-    assert countdown(1) == 0
 
 def test_broken():
     assert is_big(11) and not is_big(10) and False
@@ -95,12 +88,12 @@ class Toy:
 
     @property
     def report(self):
-        return json.loads((self.root / "reports/mutation/all.json").read_text())
+        return json.loads((self.root / "reports/mutation/sample.json").read_text())
 
     @property
     def survivors(self):
-        found = self.report["survivors"]
-        return {each["diff"].rpartition("\n+")[2].strip(): each["status"] for each in found}
+        found = [each for each in self.report["mutants"] if not each["killer"]]
+        return {each["new"].strip(): each["status"] for each in found}
 
 
 @pytest.fixture
@@ -108,104 +101,107 @@ def toy(tmp_path):
     return Toy(tmp_path / "toy")
 
 
-def test_a_run_scores_resumes_and_follows_the_tests(toy):
+@pytest.mark.parametrize(
+    ("source", "edits"),
+    [
+        ("é < (b) <= 2", ["é <= (b) <= 2", "é < (b) < 2", "é < (b) <= 3"]),
+        ("(a  # x or y\n and not b)", [" or not b)", " and b)"]),
+        ("a not in b", ["a in b"]),
+        ("a //= -b", ["a /= -b", "a //= b"]),
+        ("f(*a, k=True)", ["pass", "f(*a, k=None)", "f(*a, k=False)"]),
+        ("a: T[1] = b'' or f'{1}'", ["a: T[1] = b'' and f'{1}'", "a: T[1] = b'XXXX' or f'{1}'"]),
+        ("while a:\n if b: break", [" if False: break", " if b: continue"]),
+        ("def f() -> 'T':\n 'Doc.'\n return a", [" return None"]),
+        ("__all__ = ['a']\nif TYPE_CHECKING: a = 1", []),
+    ],
+)
+def test_the_edits(source, edits):
+    mutants = list(generate("file.py", source))
+    assert [mutant.new for mutant in mutants] == edits
+    for mutant in mutants:
+        assert mutant.applied(source) == source.replace(mutant.old, mutant.new)
+
+
+def test_a_run_scores_and_follows_the_tests(toy):
     toy.write({"src/toy/shapes.py": SHAPES, "tests/test_shapes.py": TESTS})
     code, said = toy.mutate()
     assert (code, "FAILED: the score is under 90%" in said) == (1, True)
+    assert "6 of 10 mutants are killed: 60.0% (95% interval 26.7% to 86.1%)" in said
     assert toy.survivors == {
         "return size > 11": "survived",
         "return size >= 10": "survived",
-        "return +size": "no tests",
+        "return size": "no tests",
+        "return None": "no tests",
     }
-    total = {"mutants": 10, "killed": 7, "equivalent": 0, "survivors": 3, "score": 0.7}
-    assert toy.report["modules"] == {"src/toy/shapes.py": total}
-    assert list(toy.report["tests_left_out"]) == ["tests/test_shapes.py::test_broken"]
-    assert "+    return size &gt;= 10" in (toy.root / "reports/mutation/all.html").read_text()
-    assert ">  ->  >=" in toy.mutate("--survivors")[1]
+    assert "+    return size &gt;= 10" in (toy.root / "reports/mutation/sample.html").read_text()
 
-    toy.write({"src/toy/shapes.py": f"# Everything moves down.\n{SHAPES}"})
-    toy.write({"tests/test_shapes.py": TESTS.replace(" and False", "").replace("== 12", "")})
-    assert "6 mutants tried" in toy.mutate()[1]
-    assert toy.survivors == {
-        "SIDES = 5": "survived",
-        "return SIDES * 4": "survived",
-        "return SIDES / 3": "survived",
-        "return +size": "no tests",
-    }
+    said = toy.mutate("--sample=3")[1]
+    drawn = toy.report["mutants"]
+    assert len(drawn) == 3 and "recording" not in said
+    toy.write({"tests/test_shapes.py": f"# Edited.\n{TESTS}"})
+    assert "recording" in toy.mutate("--sample=3")[1] and toy.report["mutants"] == drawn
 
 
 def test_a_critical_survivor_fails_the_run_until_it_is_explained(toy):
-    sums = "".join(f"def add{n}(x):\n    return x + {n}\n" for n in range(1, 6))
-    checks = "".join(f"    assert add{n}(10) == {10 + n}\n" for n in range(1, 6))
-    vital = "def floor(x):\n    return x if x < x else x\n"
-    toy.write({"src/toy/sums.py": sums, "src/toy/vital.py": vital})
-    toy.write({"tests/test_sums.py": f"from toy.sums import *\ndef test_sums():\n{checks}"})
-    both = [toy.start("src/toy/sums.py"), toy.start("src/toy/vital.py")]
-    said = [process.communicate(timeout=300)[0] for process in both]
-    assert [process.returncode for process in both] == [0, 1]
-    assert "vital.py must have no unexplained survivor, and has 3" in said[1]
+    toy.write({"src/toy/vital.py": "A = 1\n", "src/toy/old.py": "B = 1\n"})
+    toy.write({"tests/test_vital.py": "from toy.vital import A\ndef test_a():\n    assert A\n"})
+    toy.mutate("src/toy/vital.py")
+    assert toy.report["failures"][0] == "src/toy/vital.py:1 is critical, and has a survivor"
 
-    ids = [line.split()[0] for line in toy.mutate("--survivors")[1].splitlines() if "->" in line]
-    assert toy.mutate("--explain", "both arms are x", *ids)[0] == 0
-    toy.write({"src/toy/vital.py": f"import os\n\n{vital}"})
-    code, said = toy.mutate()
-    assert (code, "0 mutants tried" in said) == (0, True)
-    assert toy.report["total"] == {
-        "mutants": 13,
-        "killed": 10,
-        "equivalent": 3,
-        "survivors": 0,
-        "score": 1,
+    git = ["git", "-C", toy.root, "-c", "user.name=toy", "-c", "user.email=toy@example.com"]
+    subprocess.run([*git, "add", "src/toy/old.py"], check=True)
+    subprocess.run([*git, "commit", "-qm", "Start"], check=True)
+    listed = '[[mutant]]\nold = "A = 1"\nnew = "A = 2"\nreason = "Only its truth is used."'
+    toy.write({"tests/mutation/equivalent.toml": listed})
+    toy.mutate("--changed")
+    assert (toy.report["failures"], toy.survivors) == (
+        ["the score is under 90%"],
+        {"A = 2": "survived"},
+    )
+    assert toy.mutate("nowhere") == (2, "mutate: nowhere is not in the project\n")
+
+
+def test_every_test_that_reaches_it_is_tried_but_one_that_leans_on_another_kills_nothing(toy):
+    tests = """
+        import pytest, time
+        from toy.sums import add
+        ran = []
+
+        @pytest.mark.parametrize("n", range(6))
+        def test_weak(n):
+            ran.append(add(n, 1))
+
+        def test_that_leans():
+            assert ran and add(1, 1) == 2
+
+        def test_slow():
+            time.sleep(0.3)
+            assert add(1, 1) is not None
+    """
+    toy.write({"src/toy/sums.py": "def add(a, b):\n    return a + b\n", "tests/test_s.py": tests})
+    toy.mutate()
+    assert {each["new"].strip(): each["killer"] for each in toy.report["mutants"]} == {
+        "return None": "tests/test_s.py::test_slow",
+        "return a - b": "",
     }
 
 
-def test_a_test_that_leans_on_another_or_is_over_the_budget_kills_nothing(toy):
+@pytest.mark.parametrize("minutes", ["0.01", "60"])
+def test_a_stopped_run_reports_and_counts_the_mutant_under_way_as_alive(toy, minutes):
     tests = """
-        import time, pytest
-        from toy.sums import add, take
-        ran = []
+        import time
+        from toy.sums import one
 
-        def test_first():
-            ran.append(1)
-
-        def test_second():
-            assert add(1, 1) and ran
-
-        @pytest.fixture(scope="session")
-        def slow():
-            started = time.process_time()
-            while time.process_time() < started + 0.3:
-                pass
-
-        def test_that_pays(slow):
-            pass
-
-        def test_that_shares(slow):
-            assert take(1, 1) == 0
+        def test_one():
+            time.sleep(0 if one() == 1 else 600)
     """
-    sums = "def add(a, b):\n    return a + b\ndef take(a, b):\n    return a - b\n"
-    toy.write({"src/toy/sums.py": sums, "tests/test_sums.py": tests})
-    toy.mutate("--budget", "0.02")
-    assert toy.survivors == {"return a - b": "over budget", "return a + b": "over budget"}
-    assert (
-        "failed when run alone" in toy.report["tests_left_out"]["tests/test_sums.py::test_second"]
-    )
-    toy.mutate()
-    assert list(toy.survivors) == ["return a - b"]
-
-
-def test_only_changed_files_are_mutated(toy):
-    toy.write({"src/toy/old.py": "A = 1\n", "src/toy/edited.py": "B = 1\n", "tests/keep": ""})
-    git = ["git", "-C", toy.root, "-c", "user.name=toy", "-c", "user.email=toy@example.com"]
-    subprocess.run([*git, "add", "."], check=True)
-    subprocess.run([*git, "commit", "-qm", "Start"], check=True)
-    toy.write({"src/toy/edited.py": "B = 2\n", "src/toy/new.py": "C = 1\n"})
-    listed = toy.mutate("--survivors", "--changed")[1].splitlines()
-    assert [line for line in listed if line.endswith(".py")] == [
-        "src/toy/edited.py",
-        "src/toy/new.py",
-    ]
-    assert toy.mutate("nowhere") == (2, "mutate: nowhere is not in the project\n")
+    toy.write({"src/toy/sums.py": "def one():\n    return 1\n", "tests/test_s.py": tests})
+    process = toy.start("--minutes", minutes)
+    if minutes == "60":
+        next(line for line in process.stdout if "trying" in line)
+        process.send_signal(signal.SIGTERM)
+    said = process.communicate(timeout=300)[0]
+    assert "0 of 1 mutants are killed" in said and "1 unfinished" in said
 
 
 def named(name, old, new, test, extra=""):
@@ -236,6 +232,7 @@ def test_named_mutants(toy):
         named("missed", "size > 10", "size > 11", "big"),
         named("not neutral", "SIDES * 3", "SIDES", "corners", "neutral = true"),
         named("stale", "SIDES = 3", "SIDES = 5", "corners"),
+        named("exits", "size > 10", "__import__('os')._exit(1)", "big"),
         named("red", "size > 10", "size > 11", "broken"),
         named("no test", "size > 10", "size > 11", "gone"),
         named("no Python", "size > 10", "size >", "big"),
@@ -250,10 +247,11 @@ def test_named_mutants(toy):
         "missed": "test_big: passed with the change",
         "not neutral": "test_corners: failed with the change",
         "stale": "the patch no longer applies",
+        "exits": "error with the change the process ended",
         "red": "test_broken does not pass unmutated",
-        "no test": "there is no test",
-        "no Python": "error with the change SyntaxError",
+        "no test": "there is no such test",
+        "no Python": "SyntaxError",
     }
-    assert list(faults) == list(expected)
+    assert faults.keys() == expected.keys()
     assert [name for name, words in expected.items() if words not in faults[name]] == []
     assert (toy.root / "src/toy/shapes.py").read_text() == SHAPES
