@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from fourdmem.results import Plan as Plan
     from fourdmem.results import Slice as Slice
     from fourdmem.storage.principles import Principle as Principle
+    from fourdmem.upkeep.forget import Forgotten as Forgotten
+    from fourdmem.upkeep.fsck import Checked as Checked
+    from fourdmem.upkeep.fsck import Problem as Problem
+    from fourdmem.upkeep.gc import Collected as Collected
 
 __version__ = "0.1.0"
 
@@ -40,6 +44,9 @@ _EXPORTS = {
     "memory.verdicts": "Recheck",
     "results": "Evidence Note Plan Slice",
     "storage.principles": "Principle",
+    "upkeep.forget": "Forgotten",
+    "upkeep.fsck": "Checked Problem",
+    "upkeep.gc": "Collected",
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOMES)

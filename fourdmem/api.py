@@ -229,10 +229,17 @@ class Memory:
 
         return export(self.engine.database)
 
-    def forget(self, oid: str) -> "Forgotten":
-        """Erase a note, a principle or the goal of an empty plan from every file of the store."""
-        from fourdmem.upkeep.forget import forget
+    def forget(self, oid: str | None = None, *, name: str | None = None) -> "Forgotten":
+        """Erase a note, a principle or the goal of an empty plan from every file of the store.
 
+        With `name` instead, erase the landmark, the path or the agent that is so called.
+        """
+        from fourdmem.upkeep.forget import forget, forget_name
+
+        if name is not None and oid is None:
+            return forget_name(self.engine, name)
+        if oid is None or name is not None:
+            raise BadInputError("forget takes either an oid or a name")
         return forget(self.agent, oid)
 
     def gc(self) -> "Collected":

@@ -32,10 +32,6 @@ def add_code(db: Connection, note: Object) -> Wording:
     return wording
 
 
-def remove_code(db: Connection, note: int) -> None:
-    db.execute("DELETE FROM codes WHERE object = ?", (note,))
-
-
 def rebuild_codes(db: Connection) -> None:
     """Work out every readable note's code again. It needs no model."""
     db.execute("DELETE FROM codes")

@@ -4,112 +4,276 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fourdmem.errors import BadInputError, DamagedError, FourdmemError, UnavailableError
-from fourdmem.storage.schema import APPLICATION_ID, FORMAT, MIGRATIONS, SCHEMA
+from fourdmem.storage.migrations import format_of, migrate
+from fourdmem.storage.schema import APPLICATION_ID, FORMAT, GUARD, schema_of
 
 if TYPE_CHECKING:
-    from fourdmem.storage.packs.shelf import Shelf
+    from fourdmem.storage.packs.reader import PackFolder
 
 DATABASE_NAME = "fourdmem.db"
 BUSY_SECONDS = 120
+OLDEST_SQLITE = (3, 35)
+"""It brought RETURNING, and upserts that name no key."""
 _IGNORED = f"/{DATABASE_NAME}*\n/packs/\n/.gitignore\n"
-_BLANK = f"""PRAGMA auto_vacuum = INCREMENTAL;
-    BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};
-    {SCHEMA} COMMIT;"""
+# On macOS a plain sync stops at the drive's cache. Elsewhere `fullfsync` does nothing.
+_SETTINGS = """PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+    PRAGMA temp_store = MEMORY;"""
+_REBUILDER = "fourdmem.upkeep.rebuild"
+"""Loaded by name, as the appliers of events are: it knows every table, and is rarely needed."""
 
 
 class Connection(sqlite3.Connection):
     folder: Path
     """The store's folder, for the files that lie beside the database."""
+    epoch = 0
+    """How often this process has found another database under the store's name."""
 
     @cached_property
-    def shelf(self) -> "Shelf":
-        from fourdmem.storage.packs.shelf import Shelf
+    def packs(self) -> "PackFolder":
+        from fourdmem.storage.packs.reader import PackFolder
 
-        return Shelf(self)
+        return PackFolder(self.folder)
 
 
 class Database:
-    """One connection, shared by threads in turn. Nothing is made on disk before the first write."""
+    """One connection, shared by threads in turn. Nothing is made on disk before the first write.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.absolute()
-        self.file = self.folder / DATABASE_NAME
+    Each transaction goes to the files that bear the store's name at that moment. `follow`, given
+    whether a write is coming, says which folder that is, for a store that can move.
+    """
+
+    def __init__(self, folder: Path, follow: Callable[[bool], Path] | None = None) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise UnavailableError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and fourdmem needs"
+                f" {'.'.join(map(str, OLDEST_SQLITE))} or later: use a newer Python"
+            )
+        self._point_at(folder.absolute())
+        self._follow = follow
         self._lock = threading.RLock()
         self._connection: Connection | None = None
-        self._on_disk = False
-        self._closed = False
+        self._turns: Connection | None = None
+        self._epoch = 0
+        self._writes = self._closed = self._is_old = False
+        self._is_snapshot = False
+        """The connection does not see what others write: it reads a copy, or without locks."""
+        self._files: tuple[os.stat_result | None, ...] = (None, None)
+        """The database and its log, as they were when the connection was opened."""
+        self._last_written = 0
         nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
         if not nearest.is_dir():
             raise BadInputError(f"a store is a folder, but {nearest} is a file")
         # Damage is told at each use instead, so that `fsck` can be called.
-        with suppress(DamagedError), self.connected():
-            pass
+        with suppress(DamagedError), self._explained():
+            if self.file.exists():
+                self._reopen()
 
     @contextmanager
     def connected(self, *, create: bool = False) -> Iterator[Connection]:
         """The connection outside any new transaction, with SQLite's errors put in our terms."""
-        with self._lock:
-            try:
-                yield self._connect(create)
-            except sqlite3.DatabaseError as error:
-                raise self._explain(error) from error
+        with self._lock, self._explained():
+            yield self._connect(create)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent snapshot. A store that does not exist yet reads as empty."""
-        with self.connected() as db, _transaction(db, "BEGIN"):
-            yield db
+        with self.connected() as db:
+            if db.in_transaction:
+                yield db
+                return
+            with db:
+                db.execute("BEGIN")
+                yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """All or nothing, and on the disk when the outermost block ends."""
-        with self.connected(create=True) as db, _transaction(db, "BEGIN IMMEDIATE"):
-            yield db
+        """All or nothing, and on the disk when the outermost block ends. It never joins a read."""
+        while True:
+            with self.connected(create=True) as db:
+                if db.in_transaction:
+                    if not self._writes:
+                        raise UnavailableError("cannot write to the store in the middle of a read")
+                    yield db
+                    return
+                with self.turn():
+                    # While we waited for our turn, the store may have been moved or upgraded.
+                    if not self._is_current():
+                        continue
+                    self._vet_format(db)
+                    self._vet_pages(db)
+                    self._writes = True
+                    try:
+                        with db:
+                            db.execute("BEGIN IMMEDIATE")
+                            yield db
+                    finally:
+                        self._writes = False
+                    if not self._is_current():
+                        raise UnavailableError(
+                            f"the store at {self.folder} was deleted or replaced during the write"
+                        )
+                    return
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Keep every other writer and checkpoint out. Whatever does either needs it.
+
+        Up to 3.51.2, SQLite can lose a commit that resets the log while another connection starts
+        a checkpoint. The lock is that of an empty database, which works on every system.
+        """
+        with self._lock, self._explained():
+            if self._turns is None:
+                self._turns = self._open_turns()
+            turns = self._turns
+            if turns.in_transaction:
+                yield
+                return
+            turns.execute("BEGIN IMMEDIATE")
+            before = _written(self.file)
+            try:
+                yield
+            finally:
+                if (written := _written(self.file)) != before:
+                    self._last_written = written
+                    with suppress(OSError):
+                        os.utime(self._turn_file, ns=(written, written))
+                turns.rollback()
 
     @contextmanager
     def examining(self) -> Iterator[Connection]:
-        """A connection of its own, which reads what it can of a damaged schema."""
-        try:
-            with closing(self._open("PRAGMA writable_schema = ON;")) as db:
+        """A connection of its own, which migrates nothing and reads what it can of a bad schema."""
+        with self._explained():
+            if self._closed:
+                raise UnavailableError("the store is closed")
+            db = self._open("PRAGMA writable_schema = ON;") if self.exists() else self.blank()
+            with closing(db):
                 yield db
-        except sqlite3.DatabaseError as error:
-            raise self._explain(error) from error
 
-    def blank(self) -> Connection:
+    def exists(self) -> bool:
+        """Whether anything was ever written."""
+        with self._lock:
+            if self._follow and not (self._turns and self._turns.in_transaction):
+                self._point_at(self._follow(False))
+            return self.file.exists()
+
+    def blank(self, format_: int = FORMAT) -> Connection:
         """An empty database beside the same packs, in a temporary file that has no name."""
         db = self._new_connection("")
-        db.executescript(f"PRAGMA synchronous = OFF; {_BLANK}")
+        db.executescript(f"PRAGMA synchronous = OFF; {_blank(format_)}")
         return db
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            if self._connection is not None:
-                self._connection.close()
+            self._disconnect()
+
+    def _point_at(self, folder: Path) -> None:
+        if folder is not getattr(self, "folder", None):
+            self.folder = folder
+            self.file = folder / DATABASE_NAME
+            self._log = f"{self.file}-wal"
+            self._turn_file = f"{self.file}.turn"
 
     def _connect(self, create: bool) -> Connection:
         if self._closed:
             raise UnavailableError("the store is closed")
-        if self._connection is not None and (self._on_disk or self._connection.in_transaction):
+        if self._connection is not None and self._connection.in_transaction:
             return self._connection
-        if create and not self.file.exists():
-            self._create()
-        if self.file.exists():
-            stand_in, self._connection = self._connection, self._open()
-            self._on_disk = True
-            if stand_in is not None:
-                stand_in.close()
-        elif self._connection is None:
-            self._connection = self._new_connection(":memory:")
-            self._connection.executescript(SCHEMA + "PRAGMA query_only = ON;")
+        if self._follow and not (self._turns and self._turns.in_transaction):
+            self._point_at(self._follow(create))
+        if self._connection is None or not self._is_current() or (create and self._is_snapshot):
+            self._drop_stale_log()
+            if create and not self.file.exists():
+                self._create()
+            self._reopen()
+        if self._is_old:
+            self._upgrade(create)
+        assert self._connection is not None
         return self._connection
+
+    def _is_current(self) -> bool:
+        """Whether the connection has the files open that bear the store's name now."""
+        for then, now in zip(self._files, map(_stat, (self.file, self._log)), strict=True):
+            if not _same_file(then, now):
+                return False
+            if self._is_snapshot and then and now and then.st_mtime_ns != now.st_mtime_ns:
+                return False
+        return True
+
+    def _drop_stale_log(self) -> None:
+        """A backup that took the database's place must not get the old database's log."""
+        (old, old_log), new = self._files, _stat(self.file)
+        if old and new and old_log and not _same_file(old, new) and not self._is_snapshot:
+            with self.turn():
+                log = _stat(self._log)
+                if log and _same_file(old_log, log) and log.st_mtime_ns <= new.st_ctime_ns:
+                    self._drop_log()
+
+    def _drop_log(self) -> None:
+        for suffix in ("-wal", "-shm"):
+            Path(f"{self.file}{suffix}").unlink(missing_ok=True)
+
+    def _disconnect(self) -> None:
+        for db in (self._connection, self._turns):
+            if db is not None:
+                db.close()
+        self._connection = self._turns = None
+        self._files = (None, None)
+
+    def _reopen(self) -> None:
+        self._epoch += self._connection is not None
+        self._disconnect()
+        found = _stat(self.file)
+        self._is_snapshot = found is None or self._is_sealed()
+        if found is None:
+            db = self._new_connection(":memory:")
+            db.executescript(f"{_blank(FORMAT)} PRAGMA query_only = ON;")
+        else:
+            db = self._open()
+        self._connection, self._is_old = db, format_of(db) < FORMAT
+        self._files, self._last_written = (found, _stat(self._log)), _written(self.file)
+
+    def _upgrade(self, create: bool) -> None:
+        """A store that is read-only, full or damaged stays as it is, and is read from a copy."""
+        db, rebuilder = self._connection, import_module(_REBUILDER)
+        assert db is not None
+        try:
+            with self.turn():
+                migrate(db, lambda: rebuilder.rederive(self, db))
+        except UnavailableError:
+            if create:
+                raise
+            self._files = _stat(self.file), _stat(self._log)
+            copy: Connection = rebuilder.readable_copy(self)
+            copy.execute("PRAGMA query_only = ON")
+            self._connection, self._is_snapshot = copy, True
+            db.close()
+        self._is_old = False
+
+    def _vet_format(self, db: Connection) -> None:
+        if (format_ := format_of(db)) > FORMAT:
+            raise BadInputError(
+                f"the store at {self.folder} has format {format_}, newer than this fourdmem"
+                f" reads ({FORMAT}): upgrade fourdmem"
+            )
+
+    def _vet_pages(self, db: Connection) -> None:
+        """Each turn that changes the file leaves its time on the lock. A copy over it does not."""
+        written = _written(self.file)
+        if written != self._last_written and written != _written(self._turn_file):
+            db.execute("PRAGMA shrink_memory")
+            self._epoch = db.epoch = self._epoch + 1
+            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise self._damaged("its database was overwritten while it was open")
+        self._last_written = written
 
     def _new_connection(self, file: Path | str) -> Connection:
         db = sqlite3.connect(
@@ -120,30 +284,24 @@ class Database:
             factory=Connection,
             uri=isinstance(file, str),
         )
-        db.folder = self.folder
+        db.folder, db.epoch = self.folder, self._epoch
         db.create_function("crc32", 1, zlib.crc32, deterministic=True)
+        db.create_function(GUARD, 0, int, deterministic=True)
         return db
 
+    def _is_sealed(self) -> bool:
+        """SQLite cannot make its side files in a read-only folder. With no log, it needs none."""
+        return not os.access(self.folder, os.W_OK) and _stat(self._log) is None
+
     def _open(self, pragmas: str = "") -> Connection:
-        # SQLite cannot make its side files in a read-only folder. With no log, it needs none.
-        sealed = not os.access(self.folder, os.W_OK) and not Path(f"{self.file}-wal").exists()
-        db = self._new_connection(f"{self.file.as_uri()}?immutable=1" if sealed else self.file)
+        mode = "immutable=1" if self._is_sealed() else "mode=rw"
+        db = self._new_connection(f"{self.file.as_uri()}?{mode}")
         try:
             (application,) = db.execute("PRAGMA application_id").fetchone()
-            (version,) = db.execute("PRAGMA user_version").fetchone()
             if application != APPLICATION_ID:
                 raise BadInputError(f"{self.file} is not a fourdmem store")
-            if version > FORMAT:
-                raise BadInputError(
-                    f"the store at {self.folder} has format {version}, newer than this fourdmem"
-                    f" reads ({FORMAT}): upgrade fourdmem"
-                )
-            db.executescript(
-                f"{pragmas} PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-                " PRAGMA temp_store = MEMORY;"
-            )
-            if version < FORMAT:
-                _migrate(db)
+            self._vet_format(db)
+            db.executescript(pragmas + _SETTINGS)
         except BaseException as error:
             db.close()
             if isinstance(error, UnicodeDecodeError):
@@ -151,9 +309,23 @@ class Database:
             raise
         return db
 
+    def _open_turns(self) -> Connection:
+        file = Path(self._turn_file)
+        try:
+            # Never opened if it exists: closing any handle on it would end this process's locks.
+            with suppress(FileExistsError):
+                file.touch(0o600, exist_ok=False)
+        except OSError as error:
+            raise self.unwritable(error) from error
+        turns = self._new_connection(file)
+        turns.execute("PRAGMA journal_mode = MEMORY")
+        return turns
+
     def _create(self) -> None:
         """Build the database aside and rename it, so that nobody ever opens half a store."""
         from filelock import FileLock
+
+        from fourdmem_harness.files import sync_folder
 
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -163,7 +335,10 @@ class Database:
                 if not self.file.exists():
                     with (self.folder / ".gitignore").open("a") as ignore:
                         ignore.write(f"\n{_IGNORED}")
+                    self._drop_log()
                     self._build().replace(self.file)
+                    sync_folder(self.folder)
+                    sync_folder(self.folder.parent)
         except OSError as error:
             raise UnavailableError(
                 f"cannot make a store at {self.folder}: {error.strerror}"
@@ -175,11 +350,21 @@ class Database:
             leftover.unlink()
         draft.touch(mode=0o600)
         with closing(self._new_connection(draft)) as db:
-            db.executescript(f"{_BLANK} PRAGMA journal_mode = WAL;")
+            db.executescript(f"{_SETTINGS} {_blank(FORMAT)} PRAGMA journal_mode = WAL;")
         return draft
+
+    def unwritable(self, error: OSError) -> UnavailableError:
+        return UnavailableError(f"cannot write to the store at {self.folder}: {error.strerror}")
 
     def _damaged(self, cause: object) -> DamagedError:
         return DamagedError(f"the store at {self.folder} is damaged ({cause}): run `fourdmem fsck`")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
 
     def _explain(self, error: sqlite3.DatabaseError) -> FourdmemError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -188,27 +373,26 @@ class Database:
         return UnavailableError(f"cannot use the store at {self.folder}: {error}")
 
 
-def _migrate(db: Connection) -> None:
-    for number, steps in MIGRATIONS.items():
-        with _transaction(db, "BEGIN IMMEDIATE"):
-            # Read under the lock, since another process may have been quicker.
-            if db.execute("PRAGMA user_version").fetchone()[0] < number:
-                for step in (*steps, f"PRAGMA user_version = {number}"):
-                    db.execute(step)
+def _blank(format_: int) -> str:
+    return f"""PRAGMA auto_vacuum = INCREMENTAL;
+        BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format_};
+        {schema_of(format_)} COMMIT;"""
 
 
-@contextmanager
-def _transaction(db: Connection, begin: str) -> Iterator[None]:
-    if db.in_transaction:
-        yield
-        return
-    db.execute(begin)
+def _stat(file: Path | str) -> os.stat_result | None:
     try:
-        yield
-        db.commit()
-    except BaseException:
-        db.rollback()
-        raise
+        return os.stat(file)  # noqa: PTH116
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _same_file(one: os.stat_result | None, other: os.stat_result | None) -> bool:
+    return os.path.samestat(one, other) if one and other else one is other
+
+
+def _written(file: Path | str) -> int:
+    found = _stat(file)
+    return found.st_mtime_ns if found else 0
 
 
 def as_bytes(*columns: str) -> str:
@@ -228,7 +412,8 @@ def add_to_counter(db: Connection, name: str, amount: int) -> None:
 
 
 def generation(db: Connection) -> int:
-    return counter(db, "generation")
+    """It changes whenever rows may have vanished, so that caches in memory are dropped."""
+    return counter(db, "generation") + (db.epoch << 53)
 
 
 def next_generation(db: Connection) -> None:

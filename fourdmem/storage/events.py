@@ -3,11 +3,12 @@
 import json
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from fourdmem.storage.database import Connection
+from fourdmem.storage.database import Connection, add_to_counter
 
 NUMBERS = struct.Struct("<3q")
 
@@ -20,27 +21,39 @@ class Event(NamedTuple):
     data: dict[str, Any]
 
 
-_APPLIERS = {
-    "goal": "storage.plans:apply_goal",
-    "tie": "storage.ties:apply_tie",
-    "fact": "facts.tables:apply_fact",
-    "move": "storage.places:apply_move",
-    "mark": "storage.places:apply_mark",
-    "path": "storage.paths:apply_path",
-    "echo": "storage.paths:apply_echo",
-    "principle": "storage.principles:apply_principle",
+class Verb(NamedTuple):
+    """A kind of event."""
+
+    applier: str
+    """The function that brings the tables in line with one such event."""
+    tables: tuple[str, ...]
+    """All that it fills."""
+
+
+VERBS = {
+    "goal": Verb("storage.plans:apply_goal", ("plans", "agents")),
+    "tie": Verb("storage.ties:apply_tie", ("ties", "cells")),
+    "fact": Verb("facts.tables:apply_fact", ("fact_tellings", "facts")),
+    "move": Verb("storage.places:apply_move", ("positions",)),
+    "mark": Verb("storage.places:apply_mark", ("landmarks",)),
+    "path": Verb("storage.paths:apply_path", ("paths",)),
+    "echo": Verb("storage.paths:apply_echo", ("echoes",)),
+    "principle": Verb("storage.principles:apply_principle", ("principles",)),
 }
-"""Each verb, and the function that brings the state tables in line with it."""
 
 
 def record(db: Connection, event: Event) -> None:
-    data = json.dumps(event.data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-    numbers = NUMBERS.pack(event.time, event.plan or 0, event.object or 0)
     db.execute(
         "INSERT INTO events (time, verb, plan, object, data, checksum) VALUES (?, ?, ?, ?, ?, ?)",
-        (*event[:4], data, checksum(numbers + f"{event.verb} {data}".encode())),
+        _row(event),
     )
     apply(db, event)
+
+
+def _row(event: Event) -> tuple[object, ...]:
+    data = json.dumps(event.data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+    numbers = NUMBERS.pack(event.time, event.plan or 0, event.object or 0)
+    return (*event[:4], data, checksum(numbers + f"{event.verb} {data}".encode()))
 
 
 def checksum(raw: bytes) -> int:
@@ -49,10 +62,29 @@ def checksum(raw: bytes) -> int:
 
 
 def apply(db: Connection, event: Event) -> None:
-    module, function = _APPLIERS[event.verb].split(":")
+    _applier(event.verb)(db, event)
+
+
+@cache
+def _applier(verb: str) -> Callable[[Connection, Event], None]:
+    module, function = VERBS[verb].applier.split(":")
     applier: Callable[[Connection, Event], None]
     applier = getattr(import_module(f"fourdmem.{module}"), function)
-    applier(db, event)
+    return applier
+
+
+def replay(db: Connection, history: Iterable[Event], verbs: Collection[str]) -> None:
+    """Empty the tables of these verbs, and fill them again from the whole history."""
+    # A plan's row counts its ties.
+    verbs = {*verbs, "tie"} if "goal" in verbs else verbs
+    for table in [
+        table for verb in reversed(VERBS) if verb in verbs for table in VERBS[verb].tables
+    ]:
+        db.execute(f"DELETE FROM {table}")
+        db.execute("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+    for event in history:
+        if event.verb in verbs:
+            apply(db, event)
 
 
 def select(db: Connection, where: str = "1", *values: object) -> Iterator[Event]:
@@ -62,3 +94,27 @@ def select(db: Connection, where: str = "1", *values: object) -> Iterator[Event]
     )
     for time, verb, plan, object_, data in rows:
         yield Event(time, verb, plan, object_, json.loads(data))
+
+
+def last_number(db: Connection) -> int:
+    """That of the latest event, even if it was erased. Numbers only rise."""
+    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'events'").fetchone()
+    return row[0] if row else 0
+
+
+def mentioned(db: Connection, first: int, last: int) -> set[int]:
+    """The objects in this range of ids that some event speaks of."""
+    query = "SELECT DISTINCT object FROM events WHERE object BETWEEN ? AND ?"
+    return {id_ for (id_,) in db.execute(query, (first, last))}
+
+
+def revise(db: Connection, seq: int, event: Event) -> None:
+    """Only for erasing: put this in the place of the event with that number."""
+    columns = "(time, verb, plan, object, data, checksum) = (?, ?, ?, ?, ?, ?)"
+    db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*_row(event), seq))
+
+
+def delete(db: Connection, where: str, *values: object) -> None:
+    """Only for erasing. They are counted, so that `fsck` does not take them for lost."""
+    count = db.execute(f"DELETE FROM events WHERE {where}", values).rowcount
+    add_to_counter(db, "erased_events", count)

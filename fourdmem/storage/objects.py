@@ -1,40 +1,25 @@
-"""Content-addressed objects, named as git names them in a SHA-256 repository."""
+"""The objects of a store, loose or packed: the tables `loose` and `packs`."""
 
-import hashlib
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError
 from fourdmem.storage.database import Connection, as_bytes
+from fourdmem.storage.oids import NOTE as NOTE
+from fourdmem.storage.oids import Object as Object
+from fourdmem.storage.oids import damaged
+from fourdmem.storage.oids import oid_of as oid_of
 
-NOTE = "blob"
+if TYPE_CHECKING:
+    from fourdmem.storage.packs.reader import Pack
+
 SHORT_OID = 8
 _FEW = 4
 _AS_BYTES = as_bytes("oid", "type", "data")
-
-
-class Object(NamedTuple):
-    id: int
-    """The row, which means something in this store only."""
-    oid: str
-    type: str
-    data: bytes
-
-    @property
-    def text(self) -> str:
-        return self.data.decode()
-
-
-def oid_of(type_: str, data: bytes) -> str:
-    return hashlib.sha256(f"{type_} {len(data)}\0".encode() + data).hexdigest()
-
-
-def damaged(name: str) -> DamagedError:
-    return DamagedError(f"object {name} is damaged: run `fourdmem fsck`")
 
 
 def put(db: Connection, type_: str, data: bytes) -> Object:
@@ -54,7 +39,7 @@ def get(db: Connection, id_: int) -> Object:
     row = loose_row(db, id_)
     if row is not None:
         return unpacked(id_, *row)
-    pack = db.shelf.holding(id_)
+    pack = pack_holding(db, id_)
     if pack is None:
         raise DamagedError(f"object number {id_} is missing: run `fourdmem fsck`")
     return pack.get(id_)
@@ -85,12 +70,12 @@ def unpacked(id_: int, oid: bytes, type_: bytes, compressed: bytes) -> Object:
 def ids(db: Connection) -> list[int]:
     """Of every object, loose or packed, in the order in which they came. It needs no index."""
     loose = {id_ for (id_,) in db.execute("SELECT id FROM loose NOT INDEXED")}
-    return sorted(loose.union(*(pack.ids() for pack in db.shelf.packs())))
+    return sorted(loose.union(*(pack.ids() for pack in listed_packs(db))))
 
 
 def exists(db: Connection, id_: int) -> bool:
     """Whole or damaged."""
-    return loose_row(db, id_) is not None or db.shelf.holding(id_) is not None
+    return loose_row(db, id_) is not None or pack_holding(db, id_) is not None
 
 
 def oid_at(db: Connection, id_: int) -> str:
@@ -101,7 +86,7 @@ def oid_at(db: Connection, id_: int) -> str:
     found = intact(db, id_)
     if found is not None:
         return found.oid
-    pack = db.shelf.holding(id_)
+    pack = pack_holding(db, id_)
     return pack.tag_of(id_) if pack else ""
 
 
@@ -132,7 +117,8 @@ def matching(db: Connection, prefix: str, type_: str | None = None) -> list[tupl
 
 def _packed(db: Connection, prefix: str, type_: str | None) -> Iterator[tuple[int, str]]:
     """A damaged object matches by the start of its oid, so that it can be named and healed."""
-    for id_ in db.shelf.candidates(prefix) if type_ in (None, NOTE) else ():
+    packs = listed_packs(db) if type_ in (None, NOTE) else []
+    for id_ in [id_ for pack in packs for id_ in pack.candidates(prefix)]:
         found = intact(db, id_)
         if found is None:
             yield id_, oid_at(db, id_)
@@ -154,3 +140,39 @@ def resolve(db: Connection, prefix: str, type_: str | None = None) -> int:
         names = ", ".join(oid[: len(prefix) + SHORT_OID] for _, oid in found)
         raise BadInputError(f"oid {prefix} is ambiguous: {names}")
     return found[0][0]
+
+
+def type_at(db: Connection, id_: int) -> str:
+    """Known even of a damaged object, though it may be the damaged part."""
+    row = loose_row(db, id_)
+    return row[1].decode(errors="replace") if row else NOTE
+
+
+def loose_of_type(db: Connection, type_: str) -> dict[int, str]:
+    """The oid of each loose object of that type, by its id."""
+    rows = db.execute("SELECT id, lower(hex(oid)) FROM loose WHERE type = ?", (type_,))
+    return dict(rows.fetchall())
+
+
+def drop_loose(db: Connection, ids: Iterable[int]) -> None:
+    db.executemany("DELETE FROM loose WHERE id = ?", [(id_,) for id_ in ids])
+
+
+def listed_packs(db: Connection) -> "list[Pack]":
+    """The packs that the store uses, by rising id."""
+    rows = db.execute("SELECT name FROM packs ORDER BY last")
+    return db.packs.open_only([name for (name,) in rows])
+
+
+def pack_holding(db: Connection, id_: int) -> "Pack | None":
+    query = "SELECT name FROM packs WHERE last >= ? ORDER BY last LIMIT 1"
+    row = db.execute(query, (id_,)).fetchone()
+    pack = row and db.packs.open(row[0])
+    return pack if pack and pack.holds(id_) else None
+
+
+def swap_packs(db: Connection, old: "list[Pack]", new: "list[Pack]") -> None:
+    db.executemany("DELETE FROM packs WHERE last = ?", [(pack.name.last,) for pack in old])
+    db.executemany(
+        "INSERT INTO packs VALUES (?, ?)", [(pack.name.last, str(pack.name)) for pack in new]
+    )

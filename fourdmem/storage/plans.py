@@ -73,3 +73,8 @@ def apply_goal(db: Connection, event: Event) -> None:
     )
     if "agent" in event.data:
         db.execute("REPLACE INTO agents VALUES (?, ?)", (event.data["agent"], event.plan))
+
+
+def remove(db: Connection, id_: int) -> bool:
+    """Only for erasing. Says whether there was such a plan."""
+    return db.execute("DELETE FROM plans WHERE id = ?", (id_,)).rowcount > 0

@@ -199,8 +199,18 @@ BEGIN DELETE FROM vector_checksums WHERE id = old.id; END;
 
 FORMAT_1 = RECORD + STATE + SEARCH + PALACE + CODES + FACTS + CHECKSUMS
 
+GUARD = "restart_fourdmem_since_its_store_was_upgraded"
+"""An SQL function that does nothing, and that the release of format 1 lacks.
+
+That release checks the format only when it opens a store. Triggers that call this function make
+the writes of a process that it left running fail, with these words in the message.
+"""
+
 MIGRATIONS = {
     2: (
+        f"CREATE TRIGGER guard_events BEFORE INSERT ON events BEGIN SELECT {GUARD}(); END",
+        f"CREATE TRIGGER guard_packs BEFORE INSERT ON packs BEGIN SELECT {GUARD}(); END",
+        f"CREATE TRIGGER guard_counters BEFORE UPDATE ON counters BEGIN SELECT {GUARD}(); END",
         "ALTER TABLE ties ADD COLUMN type TEXT",
         "ALTER TABLE ties ADD COLUMN typed INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE ties ADD COLUMN need INTEGER",
@@ -218,4 +228,16 @@ MIGRATIONS = {
 """The statements that lead to each format. A new store goes through them too."""
 
 FORMAT = max(MIGRATIONS)
-SCHEMA = FORMAT_1 + "".join(f"{step};" for steps in MIGRATIONS.values() for step in steps)
+
+RECORD_TABLES = {"loose", "packs", "events", "counters", "sqlite_sequence"}
+CACHE_TABLES = {"goal_vectors"}
+"""They do not follow from the record: `fsck` does not compare them, and a repair empties them."""
+
+
+def schema_of(format_: int) -> str:
+    """The script that makes an empty database of that format."""
+    steps = [step for number in range(2, format_ + 1) for step in MIGRATIONS[number]]
+    return FORMAT_1 + "".join(f"{step};" for step in steps)
+
+
+SCHEMA = schema_of(FORMAT)

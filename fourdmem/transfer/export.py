@@ -1,14 +1,11 @@
 """A whole store as JSON values: a header, the objects, the events, and a closing count."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Any
 
-from fourdmem.errors import DamagedError
-from fourdmem.storage import events, objects
-from fourdmem.storage.database import Connection, Database, as_bytes
-from fourdmem.storage.repair.event_rows import read_history
-from fourdmem.storage.repair.salvage import UNREADABLE
+from fourdmem.storage import events, objects, salvage
+from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.schema import FORMAT
 from fourdmem.times import to_iso
 
@@ -21,28 +18,16 @@ def export(database: Database) -> Iterator[dict[str, Any]]:
 
     A damaged object is left out with its events. The last value says what is missing.
     """
-    with database.reading() as live:
-        if _is_readable(live):
+    # On a connection of its own, so that its caller may go on writing while this is open.
+    with database.examining() as live:
+        live.execute("BEGIN")
+        if salvage.is_readable(live):
             yield from _values(live, objects.ids(live), 0)
         else:
-            from fourdmem.storage.repair.replica import replay
-
             with closing(database.blank()) as copy:
                 copy.execute("BEGIN")
-                saved = replay(live, copy)
+                saved = salvage.replay(live, copy)
                 yield from _values(copy, saved.ids, saved.lost_events)
-        # SQLite refuses to commit even a read once it has met a damaged page.
-        live.rollback()
-
-
-def _is_readable(db: Connection) -> bool:
-    """Whether every event is sound, and a row can be read for each object that they speak of."""
-    history = read_history(db)
-    with suppress(DamagedError, *UNREADABLE):
-        for _ in db.execute(f"SELECT {as_bytes('data')} FROM loose"):
-            pass
-        return not (history.lost or history.mended) and history.mentioned() <= {*objects.ids(db)}
-    return False
 
 
 def _values(db: Connection, ids: list[int], lost_events: int) -> Iterator[dict[str, Any]]:

@@ -1,110 +1,137 @@
-"""`forget`: one transaction removes a text, and a scrub then removes its traces from the disk."""
+"""`forget`: one transaction removes a text or a name, and a scrub then removes its traces."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fourdmem.engine import Agent, Engine
 from fourdmem.errors import BadInputError, NotFoundError
 from fourdmem.notes import EVIDENCE
-from fourdmem.palace.codes import remove_code
-from fourdmem.storage import events, objects
-from fourdmem.storage.cleanup import owe_scrub, scrub_if_due, upkeep_lock
-from fourdmem.storage.database import Connection, add_to_counter, next_generation
-from fourdmem.storage.packs.repack import rewrite_without
+from fourdmem.storage import events, objects, plans, ties
+from fourdmem.storage.cleanup import delete_rows, erasing, revise_history
+from fourdmem.storage.database import Connection
+from fourdmem.storage.events import Event
 from fourdmem.storage.paths import PATH
-from fourdmem.storage.plans import GOAL, INBOX, last_goal_of
+from fourdmem.storage.places import key_of
+from fourdmem.storage.repack import rewrite_without
 
 _REFUSED = {
     EVIDENCE: "is evidence, which goes when the notes that use it are forgotten",
-    PATH: "is a path: forget takes a note, a principle or a goal",
+    PATH: "is a path: forget it by its name",
 }
+_NAMED_BY = {"mark": "landmark", "path": "path"}
 
 
-class Forgotten(NamedTuple):
-    oid: str
-    plans: int
-    """How many it was in."""
-    evidence: int
+@dataclass(frozen=True)
+class Forgotten:
+    """What `forget` erased."""
+
+    oid: str | None
+    """Of the note, principle or goal. None if a name was forgotten."""
+    plans: int = 0
+    """How many plans the note was in."""
+    evidence: int = 0
     """How many pieces of evidence went with it."""
+    named: tuple[str, ...] = ()
+    """What bore the name: any of `agent`, `landmark` and `path`."""
 
 
 def forget(agent: Agent, oid: str) -> Forgotten:
     engine, database = agent.engine, agent.engine.database
     if objects.is_prefix(oid) and len(oid) < objects.SHORT_OID:
         raise BadInputError(f"forget needs at least {objects.SHORT_OID} characters of the oid")
-    if not database.file.exists():
+    if not database.exists():
         with database.reading() as db:
             objects.resolve(db, oid)
-    with upkeep_lock(database):
-        try:
-            with database.writing() as db:
-                id_ = objects.resolve(db, oid)
-                was_damaged = objects.intact(db, id_) is None
-                forgotten = _erase(agent, db, id_)
-        except NotFoundError:
-            # An earlier try may have been killed after its transaction.
-            scrub_if_due(database)
-            raise
-        scrub_if_due(database)
+    with erasing(database) as db:
+        id_ = objects.resolve(db, oid)
+        was_damaged = objects.intact(db, id_) is None
+        forgotten = _erase(agent, db, id_)
     if was_damaged and (model := engine.model()):
         engine.index.catch_up(model)
     return forgotten
 
 
+def forget_name(engine: Engine, name: str) -> Forgotten:
+    """A landmark or a path goes whole. An agent's goals and notes stay, without its name."""
+    named: set[str] = set()
+
+    def without_name(event: Event) -> Event | None:
+        data = event.data
+        if event.verb in _NAMED_BY and key_of(data["name"]) == key_of(name):
+            named.add(_NAMED_BY[event.verb])
+            return None
+        signed = [key for key in ("agent", "author") if data.get(key) == name]
+        if not signed:
+            return event
+        named.add("agent")
+        if "agent" in signed and event.verb != "goal":
+            return None
+        return event._replace(data={key: data[key] for key in data if key not in signed})
+
+    unknown = NotFoundError("no landmark, path or agent has that name")
+    if not engine.database.exists():
+        raise unknown
+    with erasing(engine.database) as db:
+        if not revise_history(db, without_name):
+            raise unknown
+        delete_rows(db, "agent", name)
+        walked = {event.object for event in events.select(db, "verb = 'path'")}
+        for id_ in objects.loose_of_type(db, PATH).keys() - walked:
+            _erase_object(db, id_)
+    return Forgotten(None, named=tuple(sorted(named)))
+
+
 def _erase(agent: Agent, db: Connection, id_: int) -> Forgotten:
-    oid = objects.oid_at(db, id_)
-    (type_,) = db.execute("SELECT type FROM loose WHERE id = ?", (id_,)).fetchone() or [None]
+    oid, type_ = objects.oid_at(db, id_), objects.type_at(db, id_)
     if type_ in _REFUSED:
         raise BadInputError(f"{oid[: objects.SHORT_OID]} {_REFUSED[type_]}")
-    stored = objects.intact(db, id_)
-    erased = db.execute("DELETE FROM events WHERE object = ?1 OR plan = ?1", (id_,)).rowcount
-    add_to_counter(db, "erased_events", erased)
-    plans = db.execute("DELETE FROM ties WHERE object = ?", (id_,)).rowcount
-    db.execute("DELETE FROM loose WHERE id = ?", (id_,))
-    db.execute("DELETE FROM principles WHERE object = ?", (id_,))
+    tied = len(ties.select(db, "object = ?", id_))
     # Not by its type, which may be the damaged part.
-    if db.execute("DELETE FROM plans WHERE id = ?", (id_,)).rowcount:
+    if plans.remove(db, id_):
         _erase_plan(agent, db, id_, oid)
     else:
-        _erase_note(agent.engine, db, id_, stored)
-    next_generation(db)
-    owe_scrub(db)
-    return Forgotten(oid, plans, _erase_unused_evidence(db))
+        _erase_note(agent.engine, db, id_)
+    return Forgotten(oid, tied, _erase_unused_evidence(db))
 
 
-def _erase_note(engine: Engine, db: Connection, id_: int, note: objects.Object | None) -> None:
-    """`note` is None if it is damaged."""
-    remove_code(db, id_)
-    rewrite_without(db, id_)
+def _erase_object(db: Connection, id_: int) -> None:
+    events.delete(db, "object = ?1 OR plan = ?1", id_)
+    delete_rows(db, "object", id_)
+    objects.drop_loose(db, [id_])
+
+
+def _erase_note(engine: Engine, db: Connection, id_: int) -> None:
+    note = objects.intact(db, id_)
     if note:
         engine.index.remove(db, note)
-    else:
+    _erase_object(db, id_)
+    rewrite_without(db, id_)
+    if not note:
         # Words leave the index only when they are named, and these can no longer be read.
         engine.index.rebuild(db)
 
 
 def _erase_plan(agent: Agent, db: Connection, id_: int, oid: str) -> None:
     """One mistyped id must not cost a whole plan, so only an empty one goes."""
-    (notes,) = db.execute("SELECT count(*) FROM ties WHERE plan = ?", (id_,)).fetchone()
-    if notes:
+    if notes := len(ties.select(db, "plan = ?", id_)):
         raise BadInputError(
             f"{oid[: objects.SHORT_OID]} is a goal, and its plan still has notes ({notes}):"
             " forget them first; `fourdmem export` lists them under the plan's id"
         )
-    db.execute("DELETE FROM goal_vectors WHERE plan = ?", (id_,))
-    db.execute("DELETE FROM agents WHERE plan = ?", (id_,))
+    was_ours = objects.oid_of(plans.GOAL, agent.goal.encode()) == oid
+    _erase_object(db, id_)
+    delete_rows(db, "plan", id_)
     for event in events.select(db, "verb = 'goal'"):
         events.apply(db, event)
     # Otherwise the agent's next note would bring the goal back.
-    if objects.oid_of(GOAL, agent.goal.encode()) == oid:
-        agent.goal = last_goal_of(db, agent.name) or INBOX
+    if was_ours:
+        agent.goal = plans.last_goal_of(db, agent.name) or plans.INBOX
 
 
 def _erase_unused_evidence(db: Connection) -> int:
     """This also finds a failed proof of a verified note, which no event ever pointed at."""
-    return db.execute(
-        "DELETE FROM loose WHERE type = ? AND lower(hex(oid)) NOT IN"
-        " (SELECT evidence FROM ties WHERE evidence IS NOT NULL UNION"
-        " SELECT coalesce(json_extract(data, '$.evidence'), '') FROM events"
-        " WHERE instr(data, '\"evidence\"'))",
-        (EVIDENCE,),
-    ).rowcount
+    citing = events.select(db, "instr(data, '\"evidence\"')")
+    used = {event.data.get("evidence") for event in citing}
+    used |= {tie.evidence for tie in ties.select(db, "evidence IS NOT NULL")}
+    unused = [id_ for id_, oid in objects.loose_of_type(db, EVIDENCE).items() if oid not in used]
+    objects.drop_loose(db, unused)
+    return len(unused)

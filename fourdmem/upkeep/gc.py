@@ -1,29 +1,38 @@
 """`gc`: reorganize the palace, pack the loose notes, and give the space back."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fourdmem.engine import Engine
 from fourdmem.errors import DamagedError
 from fourdmem.palace.strays import reorganize
+from fourdmem.storage import objects
 from fourdmem.storage.cleanup import scrub_if_due, tidy, upkeep_lock
 from fourdmem.storage.database import DATABASE_NAME
-from fourdmem.storage.packs.names import FOLDER_NAME
-from fourdmem.storage.packs.repack import pack_loose
+from fourdmem.storage.packs.reader import FOLDER_NAME
+from fourdmem.storage.repack import pack_loose
 
 
-class Collected(NamedTuple):
+@dataclass(frozen=True)
+class Collected:
+    """What `gc` did."""
+
     packed: int = 0
+    """How many loose notes went into packs."""
     moved: int = 0
+    """How many notes moved to another room."""
     packs: int = 0
+    """How many packs the store has now."""
     bytes_before: int = 0
+    """The size of the store's files before."""
     bytes_after: int = 0
+    """Their size now."""
 
 
 def collect(engine: Engine) -> Collected:
     database = engine.database
-    if not database.file.exists():
+    if not database.exists():
         return Collected()
     with upkeep_lock(database):
         before = _size(database.folder)
@@ -34,7 +43,7 @@ def collect(engine: Engine) -> Collected:
         packed = pack_loose(database)
         tidy(database)
         with database.reading() as db:
-            packs = len(db.shelf.packs())
+            packs = len(objects.listed_packs(db))
         return Collected(packed, moved, packs, before, _size(database.folder))
 
 

@@ -1,5 +1,6 @@
 """Forgetting, packing and checking."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from fourdmem.api import Memory
@@ -11,14 +12,25 @@ from fourdmem.verbs import ERASES, Arg, Reply, Tool, verb
 def forget(
     memory: Memory,
     oid: Annotated[
-        str,
-        Arg("at least 8 characters of the id of a note, a principle or a goal", for_model="its id"),
-    ],
+        str | None,
+        Arg(
+            "at least 8 characters of the id of a note, a principle or a goal",
+            for_model="its id",
+            needed=True,
+        ),
+    ] = None,
+    *,
+    name: Annotated[
+        str | None, Arg("erase the landmark, path or agent of this name", only="cli")
+    ] = None,
 ) -> Reply:
-    """Erase a note, a principle or an empty plan from every file."""
-    gone = memory.forget(oid)
+    """Erase a note, a principle, an empty plan or a name from every file."""
+    gone = memory.forget(oid, name=name)
+    if gone.oid is None:
+        return Reply(f"forgot the {' and the '.join(gone.named)}", {"named": list(gone.named)})
     evidence = ", with its evidence" if gone.evidence else ""
-    return Reply(f"forgot {gone.oid[:SHORT_OID]}{evidence}", gone._asdict())
+    data = {"oid": gone.oid, "plans": gone.plans, "evidence": gone.evidence}
+    return Reply(f"forgot {gone.oid[:SHORT_OID]}{evidence}", data)
 
 
 @verb("gc")
@@ -29,20 +41,18 @@ def gc(memory: Memory) -> Reply:
         f"notes packed: {done.packed}, moved: {done.moved}; packs: {done.packs};"
         f" {done.bytes_before / 1000:,.0f} kB -> {done.bytes_after / 1000:,.0f} kB"
     )
-    return Reply(line, done._asdict())
+    return Reply(line, asdict(done))
 
 
 @verb("fsck")
 def fsck(memory: Memory) -> Reply:
     """Check the store, and repair what can be repaired."""
-    objects, events, problems = memory.fsck()
-    left = sum(not problem.repaired for problem in problems)
+    found = memory.fsck()
+    problems = found.problems
     lines = [f"{'repaired' if p.repaired else 'not repaired'}: {p.what}" for p in problems]
-    verdict = "damaged" if left else "sound again" if problems else "sound"
+    verdict = "damaged" if not found.sound else "sound again" if problems else "sound"
     if any(not p.repaired and p.what.startswith("object ") for p in problems):
         verdict += "; store a damaged note's text again to heal it, or forget the note"
-    lines.append(f"objects: {objects}, events: {events}; the store is {verdict}")
-    data = {"sound": not left, "objects": objects, "events": events}
-    listed = [problem._asdict() for problem in problems]
+    lines.append(f"objects: {found.objects}, events: {found.events}; the store is {verdict}")
     # Exit 1 tells of damage even when all of it was repaired: a disk may be failing.
-    return Reply("\n".join(lines), data | {"problems": listed}, 1 if problems else 0)
+    return Reply("\n".join(lines), {"sound": found.sound} | asdict(found), 1 if problems else 0)

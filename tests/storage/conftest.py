@@ -6,7 +6,8 @@ import pytest
 
 from fourdmem.storage import objects
 from fourdmem.storage.database import Database
-from fourdmem.storage.packs import codecs
+from fourdmem.storage.packs import blocks
+from fourdmem.storage.schema import GUARD
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def database(store_path):
 @pytest.fixture(params=["zlib", "zstd"])
 def codec(request, monkeypatch):
     if request.param == "zlib":
-        monkeypatch.setattr(codecs, "find_spec", lambda name: None)
+        monkeypatch.setattr(blocks, "find_spec", lambda name: None)
     else:
         pytest.importorskip("zstandard")
     return request.param
@@ -71,6 +72,7 @@ class Disk:
 
     def sql(self, query, *values):
         with closing(sqlite3.connect(self.db, isolation_level=None)) as db:
+            db.create_function(GUARD, 0, int)
             db.execute("PRAGMA writable_schema = ON")
             return db.execute(query, values).fetchall()
 

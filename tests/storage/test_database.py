@@ -11,8 +11,8 @@ from fourdmem.errors import BadInputError, DamagedError, UnavailableError
 from fourdmem.storage import cleanup, events, objects, plans
 from fourdmem.storage import database as databases
 from fourdmem.storage.database import Database
-from fourdmem.storage.packs.repack import pack_loose, rewrite_without
-from fourdmem.storage.repair.event_rows import read_history
+from fourdmem.storage.repack import pack_loose, rewrite_without
+from fourdmem.storage.salvage import read_history
 
 
 def told(kind, function, *given):

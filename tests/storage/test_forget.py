@@ -1,9 +1,10 @@
 import zlib
+from dataclasses import astuple
 from itertools import pairwise
 
 import pytest
 
-from fourdmem import Memory, notes
+from fourdmem import Memory, Problem, notes
 from fourdmem.cli.parser import Parser
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError, UnavailableError
 from fourdmem.memory import evidence
@@ -11,7 +12,6 @@ from fourdmem.memory.evidence import MathClaim, evidence_for
 from fourdmem.storage import cleanup
 from fourdmem.storage.database import generation
 from fourdmem.storage.packs import blocks
-from fourdmem.upkeep import forget as forgetting
 from fourdmem.verbs import find_command
 
 SECRET = "the vault opens with xqzzyvkwj at dawn"
@@ -47,7 +47,7 @@ def test_a_note_leaves_every_file_and_plan_while_others_have_the_store_open(
         assert SECRET in other.recall("vault opens at dawn").text
         assert traces(disk)
         before = [line for line in list(memory.export())[:-1] if secret.oid not in str(line)]
-        assert memory.forget(secret.oid[:8]) == (secret.oid, 2, 0)
+        assert astuple(memory.forget(secret.oid[:8])) == (secret.oid, 2, 0, ())
         assert traces(disk) == []
         assert not any(bytes.fromhex(secret.oid) in content for content in disk.contents().values())
         assert SECRET not in other.recall("vault opens at dawn", all_goals=True).text
@@ -128,9 +128,9 @@ def test_a_principle_is_erased_whether_or_not_it_stands(memory, disk, retracted)
     if retracted:
         memory.palace.retract_principle(secret.oid)
     assert traces(disk)
-    assert memory.forget(secret.oid[:8]) == (secret.oid, 0, 0)
+    assert astuple(memory.forget(secret.oid[:8])) == (secret.oid, 0, 0, ())
     assert (traces(disk), memory.palace.principles()) == ([], [kept])
-    assert memory.fsck() == (1, 1, [])
+    assert astuple(memory.fsck()) == (1, 1, [])
 
 
 def test_a_goal_is_erased_once_its_plan_is_empty(memory, disk, cli):
@@ -145,17 +145,17 @@ def test_a_goal_is_erased_once_its_plan_is_empty(memory, disk, cli):
         f"fourdmem: {plan.name} is a goal, and its plan still has notes (1):"
         " forget them first; `fourdmem export` lists them under the plan's id\n",
     )
-    assert memory.fsck() == (4, 5, [])
+    assert astuple(memory.fsck()) == (4, 5, [])
     [(number,)] = disk.sql("SELECT id FROM loose WHERE oid = ?", bytes.fromhex(plan.oid))
     memory.forget(note.oid)
-    assert memory.forget(plan.name) == (plan.oid, 0, 0)
+    assert astuple(memory.forget(plan.name)) == (plan.oid, 0, 0, ())
     assert traces(disk) == disk.sql("SELECT 1 FROM goal_vectors WHERE plan = ?", number) == []
     assert [each.goal for each in memory.goals()] == ["later work", "earlier work"]
     assert (memory.status().goal, memory.for_agent("other").status().goal) == (
         "earlier work",
         "inbox",
     )
-    assert memory.fsck() == (2, 2, [])
+    assert astuple(memory.fsck()) == (2, 2, [])
 
 
 def test_a_goal_whose_type_is_damaged_does_not_take_its_notes_along(memory, disk):
@@ -173,7 +173,7 @@ def test_evidence_and_paths_are_refused_with_the_reason(memory, cli, monkeypatch
     path = memory.palace.save_path("stroll", ["1,1,1"]).oid
     assert [cli("forget", oid).err for oid in (proof, path)] == [
         f"fourdmem: {proof[:8]} is evidence, which goes when the notes that use it are forgotten\n",
-        f"fourdmem: {path[:8]} is a path: forget takes a note, a principle or a goal\n",
+        f"fourdmem: {path[:8]} is a path: forget it by its name\n",
     ]
 
 
@@ -183,7 +183,7 @@ def test_a_forget_that_was_cut_short_is_finished_later(memory, disk, cli, monkey
     oid = memory.store(SECRET).oid
     memory.gc()
     with monkeypatch.context() as killed:
-        killed.setattr(forgetting, "scrub_if_due", lambda database: None)
+        killed.setattr(cleanup, "scrub_if_due", lambda database: None)
         memory.forget(oid)
     assert ".pack" in traces(disk)
     assert cli(later, *[oid] * (later == "forget")).code == (later == "forget")
@@ -216,7 +216,7 @@ def test_a_damaged_note_can_be_forgotten_and_its_neighbours_can_still_be_healed(
         assert traces(disk) == []
         with pytest.raises(DamagedError, match=other.oid[:8]):
             memory.cas(other.oid)
-        assert memory.fsck().problems == [(f"object {other.oid[:8]} is damaged", False)]
+        assert memory.fsck().problems == [Problem(f"object {other.oid[:8]} is damaged", False)]
         memory.store(other.text)
         assert (memory.gc().packed, memory.fsck().problems) == (1, [])
 

@@ -3,6 +3,7 @@
 import sqlite3
 import zipfile
 from contextlib import closing
+from dataclasses import astuple
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -87,7 +88,7 @@ def test_its_palace_facts_and_agents(old):
 
 
 def test_it_is_sound(old):
-    assert old.fsck() == (15, 23, [])
+    assert astuple(old.fsck()) == (15, 23, [])
     assert list(old.export())[-1] == {"end": 38, "damaged": []}
 
 

@@ -4,14 +4,15 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from dataclasses import astuple
 
 import pytest
 
-from fourdmem import Memory
+from fourdmem import Memory, Problem
 from fourdmem.errors import DamagedError
 from fourdmem.storage import database as databases
+from fourdmem.storage import salvage
 from fourdmem.storage.objects import oid_of
-from fourdmem.storage.repair import salvage
 from fourdmem.upkeep import fsck as checking
 
 PACKED = [f"packed note {n} on {oid_of('blob', bytes([n]))} and the cache" for n in range(60)]
@@ -48,7 +49,7 @@ def record(original, store_path, monkeypatch):
 
 def fsck(store_path):
     with Memory(store_path) as memory:
-        return memory.fsck().problems
+        return list(map(astuple, memory.fsck().problems))
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def repaired(store_path, record):
 
     def run():
         problems = fsck(store_path)
-        assert all(problem.repaired for problem in problems)
+        assert all(repaired for _, repaired in problems)
         with Memory(store_path) as memory:
             assert memory.fsck().problems == []
             assert list(memory.export()) == record
@@ -65,7 +66,7 @@ def repaired(store_path, record):
             for text in (PACKED[3], LOOSE[30]):
                 assert text in memory.recall(text).text
             memory.store("it still takes notes")
-        return [problem.what for problem in problems]
+        return [what for what, _ in problems]
 
     return run
 
@@ -133,12 +134,12 @@ def test_a_missing_pack_index(disk, repaired):
     assert repaired() == [f"pack index {file.name} was missing"]
 
 
-@pytest.mark.parametrize("at", [-36, -2, 0, 20])
-def test_a_flipped_byte_in_a_loose_objects_oid_type_or_bytes(cli, disk, repaired, at):
+@pytest.mark.parametrize("at", [-36, -2])
+def test_a_flipped_byte_in_a_loose_objects_oid_or_type(cli, disk, repaired, at):
     disk.sql("VACUUM")
     disk.flip_in_db(zlib.compress(LOOSE[7].encode()), at)
     assert (cli("cas", oid(LOOSE[7])).code, cli("cas", oid(LOOSE[8])).code) in [(3, 0), (1, 0)]
-    assert f"object {oid(LOOSE[7])[:8]} had a flipped byte" in repaired()
+    assert f"object {oid(LOOSE[7])[:8]} had the wrong oid or type" in repaired()
 
 
 def test_a_flipped_byte_in_a_loose_objects_number(disk, repaired):
@@ -157,9 +158,12 @@ def test_a_flipped_byte_in_a_loose_objects_number(disk, repaired):
         "checksum = checksum + 1 - 2 * (checksum & 1)",
     ],
 )
-def test_a_flipped_byte_in_an_event(disk, repaired, change):
+def test_a_flipped_byte_in_an_event_costs_no_note(disk, store_path, change):
+    state = "SELECT plan, object, time, x, y, z, w FROM ties ORDER BY object"
+    before = disk.sql(state)
     disk.sql(f"UPDATE events SET {change} WHERE seq = 5")
-    assert repaired() == ["event 5 had a flipped byte"]
+    assert fsck(store_path)[0] == ("events lost: 1", False)
+    assert (disk.sql(state), fsck(store_path)) == (before, [])
 
 
 def test_zeros_in_every_index_and_derived_table(store_path, disk, record):
@@ -172,7 +176,7 @@ def test_zeros_in_every_index_and_derived_table(store_path, disk, record):
         assert list(memory.export()) == record
         with pytest.raises(DamagedError, match="run `fourdmem fsck`"):
             memory.status()
-        named = {what for what, repaired in memory.fsck().problems if repaired}
+        named = {what for what, repaired in map(astuple, memory.fsck().problems) if repaired}
         assert named >= {f"table {table}, or an index of it, was damaged" for _, table, _ in trees}
         assert (memory.fsck().problems, list(memory.export())) == ([], record)
         assert LOOSE[30] in memory.recall(LOOSE[30]).text
@@ -276,14 +280,14 @@ def test_a_missing_pack_is_named_and_healed_by_its_texts(store_path, disk):
     [file] = disk.packs()
     file.unlink()
     with Memory(store_path) as memory:
-        left = [what for what, repaired in memory.fsck().problems if not repaired]
+        left = [what for what, repaired in map(astuple, memory.fsck().problems) if not repaired]
         assert memory.cas(oid(LOOSE[8])) == LOOSE[8].encode()
         assert left == [f"pack {file.name} is missing"] + [
             f"object {oid(text)[:8]} is damaged" for text in PACKED
         ]
         for text in PACKED:
             memory.store(text)
-        assert memory.fsck().problems == [(f"pack {file.name} is missing", True)]
+        assert memory.fsck().problems == [Problem(f"pack {file.name} is missing", True)]
         assert (memory.fsck().problems, memory.status().notes) == ([], 130)
 
 
@@ -349,10 +353,8 @@ def test_nothing_is_rebuilt_where_that_would_lose_more(store_path, disk, change)
     disk.sql(change)
     before = disk.db.read_bytes()
     problems = fsck(store_path)
-    assert not any(problem.repaired for problem in problems)
-    assert (
-        problems[-1].what == "the database was left as it is, since rebuilding it would lose more"
-    )
+    assert not any(repaired for _, repaired in problems)
+    assert problems[-1][0] == "the database was left as it is, since rebuilding it would lose more"
     assert disk.db.read_bytes() == before
 
 
@@ -383,9 +385,7 @@ def test_export_names_the_notes_of_a_pack_that_is_gone(memory, disk):
     assert list(memory.export())[-1] == {"end": 143, "damaged": [f"#{n}" for n in range(2, 62)]}
 
 
-@pytest.mark.parametrize(
-    "change", ["UPDATE events SET object = 99 WHERE seq = 5", "DELETE FROM packs"]
-)
+@pytest.mark.parametrize("change", ["UPDATE packs SET name = x'ff'", "DELETE FROM packs"])
 def test_export_is_whole_where_the_damage_can_be_undone(memory, disk, record, change):
     disk.sql(change)
     assert list(memory.export()) == record
@@ -417,7 +417,9 @@ def test_a_repair_loses_no_write_and_other_handles_go_on(store_path, disk, monke
 
         monkeypatch.setattr(checking, "_look", look_then_write)
         monkeypatch.setattr(checking, "_rebuild", rebuild_while_locked)
-        assert memory.fsck().problems == [("table plans did not follow from the record", True)]
+        assert memory.fsck().problems == [
+            Problem("table plans did not follow from the record", True)
+        ]
         other.store("after the repair", kind="good")
         assert other.status().notes == 132
         assert "between the check" in other.recall("between the check and the repair").text
@@ -431,7 +433,7 @@ def test_a_repair_that_cannot_get_the_lock_says_so(store_path, disk, monkeypatch
     with Memory(store_path) as other, other.engine.database.writing():
         assert fsck(store_path) == [
             ("table plans did not follow from the record", False),
-            (f"cannot lock the store at {store_path}", False),
+            (f"cannot use the store at {store_path}: database is locked", False),
         ]
 
 

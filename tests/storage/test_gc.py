@@ -1,4 +1,5 @@
 import threading
+from dataclasses import astuple
 from types import SimpleNamespace
 
 import pytest
@@ -7,9 +8,9 @@ from filelock import FileLock
 from fourdmem import Memory
 from fourdmem.errors import DamagedError, UnavailableError
 from fourdmem.lattice import hilbert_encode
-from fourdmem.storage import cleanup, objects
-from fourdmem.storage.packs import blocks, repack
-from fourdmem.storage.packs.repack import pack_loose
+from fourdmem.storage import cleanup, objects, repack
+from fourdmem.storage.packs import blocks
+from fourdmem.storage.repack import pack_loose
 from fourdmem.upkeep.gc import Collected
 from fourdmem.verbs import upkeep
 
@@ -52,7 +53,7 @@ def test_upkeep_makes_no_store(cli, store_path):
 def test_gc_reorganizes(memory, monkeypatch):
     memory.store("a note")
     monkeypatch.setattr("fourdmem.upkeep.gc.reorganize", lambda engine: ["a", "b"])
-    assert memory.gc()[:3] == (1, 2, 1)
+    assert astuple(memory.gc())[:3] == (1, 2, 1)
 
 
 def test_notes_lie_in_hilbert_order(memory, texts, disk):
@@ -189,11 +190,17 @@ def test_gc_counts_the_log_and_packs_even_if_damage_stops_reorganizing(
         raise DamagedError
 
     monkeypatch.setattr("fourdmem.upkeep.gc.reorganize", damaged)
-    assert memory.gc() == (0, 0, 0, 0, 0)
+    assert astuple(memory.gc()) == (0, 0, 0, 0, 0)
     put(["hello"])
     before = disk.db.stat().st_size + (disk.folder / "fourdmem.db-wal").stat().st_size
     done = memory.gc()
-    assert done == (1, 0, 1, before, sum(f.stat().st_size for f in [disk.db, *disk.packs("*")]))
+    assert astuple(done) == (
+        1,
+        0,
+        1,
+        before,
+        sum(f.stat().st_size for f in [disk.db, *disk.packs("*")]),
+    )
 
 
 def test_the_reply_gives_sizes_in_kilobytes():

@@ -3,10 +3,10 @@ import subprocess
 
 import pytest
 
-from fourdmem import Memory
+from fourdmem import Memory, Problem
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError, UnavailableError
 from fourdmem.storage import objects
-from fourdmem.storage.packs.repack import pack_loose
+from fourdmem.storage.repack import pack_loose
 
 HELLO = "8aec4e4876f854f688d0ebfc8f37598f38e5fd6903cccc850ca36591175aeb60"
 TWINS = ["note 5003", "note 135542"]
@@ -75,7 +75,7 @@ def test_a_damaged_packed_note_is_known_by_the_start_of_its_oid(database, put, d
     pack_loose(database)
     disk.packs()[0].write_bytes(b"")
     with database.writing() as db:
-        db.shelf.clear()
+        db.packs.clear()
         assert objects.matching(db, HELLO) == [(1, "8aec4e48")]
         assert (objects.find(db, HELLO), objects.exists(db, 1)) == (None, True)
         assert objects.put(db, "blob", b"hello") == (1, HELLO, "blob", b"hello")
@@ -151,7 +151,9 @@ def test_a_store_in_a_folder_that_cannot_be_written_is_read_and_left_alone(
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     with Memory(store_path) as memory:
         assert memory.cas(HELLO) == b"hello"
-        assert memory.fsck().problems == [("table plans did not follow from the record", False)]
+        assert memory.fsck().problems == [
+            Problem("table plans did not follow from the record", False)
+        ]
         with pytest.raises(UnavailableError, match="readonly"):
             memory.store("more")
         assert disk.contents() == before

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fourdmem.errors import DamagedError, UnavailableError
 from fourdmem.storage.objects import Object, oid_of
-from fourdmem.storage.packs import blocks, codecs, deltas, index, names, parity, reader, writer
+from fourdmem.storage.packs import blocks, index, reader, writer
 from fourdmem.storage.packs.reader import Cache, Pack
 from fourdmem.storage.packs.writer import write_pack
 
@@ -36,7 +36,7 @@ def size(pack):
 
 
 def test_the_bytes_of_format_1(tmp_path, monkeypatch):
-    monkeypatch.setattr(codecs, "find_spec", lambda name: None)
+    monkeypatch.setattr(blocks, "find_spec", lambda name: None)
     pack = write_pack(tmp_path / "packs", notes(["hello", "hi"], first=5), {5: 9, 6: 2})
     [frame] = frames(pack)
     assert pack.file.read_bytes()[:8] == b"4dmpack1"
@@ -93,7 +93,7 @@ def test_a_long_note_has_a_block_of_its_own_and_is_no_key(tmp_path, texts):
 
 
 def depths(members):
-    bases = {target.id: base.id for target, base, _ in deltas.deltas(members)}
+    bases = {target.id: base.id for target, base, _ in writer.deltas(members)}
 
     def depth(id_):
         return 1 + depth(bases[id_]) if id_ in bases else 0
@@ -138,16 +138,16 @@ def test_likeness_is_seen_past_the_first_megabyte():
 )
 def test_parity_restores_any_one_sector(length, extra):
     body = random.Random(0).randbytes(length)
-    file = body + parity.trailer(body)
+    file = body + blocks.trailer(body)
     assert len(file) == length + extra
     for at in (0, length // 2, length - 1, length, len(file) - 1):
-        assert parity.restored(file[:at] + bytes([file[at] ^ 1]) + file[at + 1 :], length) == body
+        assert blocks.restored(file[:at] + bytes([file[at] ^ 1]) + file[at + 1 :], length) == body
 
 
 def test_parity_leaves_two_damaged_sectors_as_they_are():
     body = random.Random(0).randbytes(1000)
     broken = bytes(200) + body[200:]
-    assert parity.restored(broken + parity.trailer(body), 1000) == broken
+    assert blocks.restored(broken + blocks.trailer(body), 1000) == broken
 
 
 def test_one_flipped_byte_anywhere_costs_no_note(tmp_path, texts):
@@ -221,8 +221,8 @@ def test_the_cache_drops_what_was_used_longest_ago(monkeypatch):
 
 
 def test_a_block_gives_no_more_than_it_declares(codec):
-    bomb = codecs.compressor(codecs.best(), b"")(bytes(1 << 22))
-    assert blocks.inflated(blocks.Frame(10, codecs.best(), 0, bomb), b"") == bytes(10)
+    bomb = blocks.compressor(blocks.best_codec(), b"")(bytes(1 << 22))
+    assert blocks.inflated(blocks.Frame(10, blocks.best_codec(), 0, bomb), b"") == bytes(10)
     for declared in (0, 32 * 1024 * 1024 + 1):
         with pytest.raises(DamagedError, match="impossible size"):
             blocks.unsealed(blocks.sealed(blocks.Frame(declared, 0, 0, bomb)))
@@ -231,7 +231,7 @@ def test_a_block_gives_no_more_than_it_declares(codec):
 @pytest.mark.parametrize("name", ["../x", "1-2-3-abc", None, "1-2-3-" + "a" * 32 + "/"])
 def test_only_a_well_formed_name_is_opened(name):
     with pytest.raises(DamagedError, match="list of packs"):
-        names.parse(name)
+        reader.parse_name(name)
 
 
 def mutated(raw, rng):
@@ -249,7 +249,7 @@ def test_fuzzed_packs_with_valid_checksums_give_the_right_bytes_or_say_damaged(
     pack = write_pack(tmp_path, members, {})
     [frame] = frames(pack)
     block, sound_index = blocks.inflated(frame, b""), pack.index_file.read_bytes()
-    compress, rng, served = codecs.compressor(frame.codec, b""), random.Random(0), 0
+    compress, rng, served = blocks.compressor(frame.codec, b""), random.Random(0), 0
     for turn in range(600):
         changed = mutated(block, rng)
         body = blocks.MAGIC + blocks.sealed(

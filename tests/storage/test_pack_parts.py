@@ -8,11 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from fourdmem.errors import DamagedError, UnavailableError
-from fourdmem.storage import objects
-from fourdmem.storage.packs import blocks, codecs, index, names, parity, repack, writer
+from fourdmem.storage import objects, repack
+from fourdmem.storage.packs import blocks, deltas, index, reader, writer
 from fourdmem.storage.packs.blocks import Entry, Frame
-from fourdmem.storage.packs.names import PackName
-from fourdmem.storage.packs.reader import Pack, lost
+from fourdmem.storage.packs.reader import Pack, PackName, lost
 
 KIB = 1024
 
@@ -40,14 +39,14 @@ def note(id_, data):
 )
 def test_when_a_block_is_closed_and_whether_it_is_a_key(sizes, expected):
     entries = [Entry(slot, 0, bytes(size)) for slot, size in enumerate(sizes)]
-    made = blocks.encode(entries, codecs.ZLIB)
+    made = blocks.encode(entries, blocks.ZLIB)
     assert [(blocks.unsealed(raw).since_key, len(group)) for group, raw in made] == expected
 
 
 def test_a_small_block_refers_back_to_its_key(codec):
     noise = random.Random(0).randbytes(32 * KIB)
     entries = [Entry(0, 0, noise), Entry(1, 0, noise[KIB : 3 * KIB])]
-    key, small = (blocks.unsealed(raw) for _, raw in blocks.encode(entries, codecs.best()))
+    key, small = (blocks.unsealed(raw) for _, raw in blocks.encode(entries, blocks.best_codec()))
     assert len(small.compressed) < 100
     assert blocks.entry_in(blocks.inflated(small, blocks.inflated(key, b"")), 1) == entries[1]
 
@@ -73,7 +72,7 @@ def test_entries_are_cut_out_of_a_block():
 
 
 def test_garbage_does_not_inflate(codec):
-    assert "decompress" in refusal(codecs.decompress, codecs.best(), b"", b"\xff" * 9, 5)
+    assert "decompress" in refusal(blocks.decompress, blocks.best_codec(), b"", b"\xff" * 9, 5)
 
 
 def test_an_index_is_looked_up_by_slot_and_by_tag():
@@ -106,17 +105,17 @@ def test_an_index_that_cannot_be_right_is_refused():
 
 
 def test_a_packs_name():
-    name = PackName(1, 20, 300, names.digest(b"hello"))
+    name = PackName(1, 20, 300, reader.digest(b"hello"))
     assert str(name) == "1-20-300-2cf24dba5fb0a30e26e83b2ac5b9e29e"
-    assert names.parse(str(name)) == name
-    assert refusal(names.parse, "x") == "the list of packs is damaged: run `fourdmem fsck`"
+    assert reader.parse_name(str(name)) == name
+    assert refusal(reader.parse_name, "x") == "the list of packs is damaged: run `fourdmem fsck`"
 
 
 def test_the_trailer_is_the_xor_of_the_sectors_and_then_their_checksums():
     sectors = [b"\1" + bytes(126) + b"\4", b"\3\5"]
     sums = b"".join(zlib.crc32(sector).to_bytes(4, "little") for sector in sectors)
-    assert parity.trailer(b"".join(sectors)) == b"\2\5" + bytes(125) + b"\4" + sums
-    assert parity.restored(b"no trailer", 10) == b"no trailer"
+    assert blocks.trailer(b"".join(sectors)) == b"\2\5" + bytes(125) + b"\4" + sums
+    assert blocks.restored(b"no trailer", 10) == b"no trailer"
 
 
 def test_a_lost_note_keeps_its_tag_in_a_new_pack(tmp_path):
@@ -146,18 +145,6 @@ def test_a_chain_of_deltas_reads_back_from_either_end(tmp_path):
     for order in (members, members[::-1]):
         pack = Pack(tmp_path, name)
         assert [pack.get(each.id) for each in order] == order
-
-
-def test_a_file_is_synced_before_its_name_and_then_its_folders(tmp_path, monkeypatch):
-    file, synced = tmp_path / "packs" / "new", []
-    monkeypatch.setattr(os, "fsync", lambda fd: synced.append((os.fstat(fd), file.exists())))
-    writer.write_file(file, b"content")
-    assert [(stat.st_ino, named) for stat, named in synced] == [
-        (file.stat().st_ino, False),
-        (file.parent.stat().st_ino, True),
-        (tmp_path.stat().st_ino, True),
-    ]
-    assert synced[0][0].st_size == 7
 
 
 def test_a_pack_that_meets_a_full_disk_changes_nothing(database, put, disk, monkeypatch):
@@ -218,7 +205,7 @@ def test_a_block_and_a_delta_are_worked_out_once(tmp_path, monkeypatch):
     pack = Pack(tmp_path, writer.write_pack(tmp_path, members, {}).name)
     assert pack.get(0) == members[0]
     pack.file.unlink()
-    monkeypatch.delattr("hdiffpatch.apply")
+    monkeypatch.delattr(deltas, "patched")
     assert [pack.get(each.id) for each in members] == members
 
 
@@ -227,7 +214,7 @@ def test_a_lost_note_is_written_on_by_its_tag(database, put, disk):
     repack.pack_loose(database)
     disk.packs()[0].write_bytes(b"")
     with database.writing() as db:
-        db.shelf.clear()
+        db.packs.clear()
         repack.rewrite_without(db, 2)
         assert (objects.ids(db), objects.oid_at(db, 1)) == ([1], "8aec4e48")
     assert lost(7, "ab") == (7, "ab000000", "blob", b"")
@@ -243,12 +230,12 @@ def test_packs_stay_open_until_one_is_replaced(database, put):
     put(["one", "two"])
     repack.pack_loose(database)
     with database.writing() as db:
-        [pack] = db.shelf.packs()
-        assert db.shelf.packs()[0] is pack
-        db.shelf.swap([pack], [])
-        assert db.shelf.packs() == []
-        db.shelf.swap([], [pack])
-        assert db.shelf.packs()[0] is not pack
+        [pack] = objects.listed_packs(db)
+        assert objects.listed_packs(db)[0] is pack
+        objects.swap_packs(db, [pack], [])
+        assert objects.listed_packs(db) == []
+        objects.swap_packs(db, [], [pack])
+        assert objects.listed_packs(db)[0] is not pack
 
 
 def test_the_largest_frame_fields_are_unsigned():

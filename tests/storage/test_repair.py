@@ -3,18 +3,20 @@
 import shutil
 import sqlite3
 import zlib
+from collections import namedtuple
 from contextlib import closing
+from dataclasses import astuple
 
 import pytest
 
 from fourdmem.engine import Engine
 from fourdmem.errors import DamagedError, UnavailableError
 from fourdmem.palace.codes import rebuild_codes
-from fourdmem.storage import cleanup, events, objects, plans, ties
-from fourdmem.storage.packs.repack import pack_loose
-from fourdmem.storage.repair import replica, salvage, tables
-from fourdmem.storage.repair.event_rows import read_history
-from fourdmem.storage.repair.pack_files import faults
+from fourdmem.storage import cleanup, events, objects, plans, salvage, ties
+from fourdmem.storage.repack import pack_loose
+from fourdmem.storage.salvage import read_history
+from fourdmem.upkeep import fsck as checking
+from fourdmem.upkeep import rebuild
 from fourdmem.upkeep.fsck import check
 
 LEFT = ("the database was left as it is, since rebuilding it would lose more", False)
@@ -23,6 +25,7 @@ HELLO = objects.oid_of("blob", b"hello")
 WORLD = objects.oid_of("blob", b"world")
 HOME = {"name": "home", "room": [1, 2, 3]}
 RECORD = ["SELECT * FROM loose", "SELECT * FROM events", "SELECT * FROM packs"]
+Checked = namedtuple("Checked", "objects events problems")
 
 
 def opened(folder):
@@ -61,7 +64,7 @@ def fsck(store_path):
     def run():
         engine = opened(store_path)
         with closing(engine.database):
-            return check(engine)
+            return Checked(*astuple(check(engine)))
 
     return run
 
@@ -74,7 +77,7 @@ def replayed(database):
         def run():
             with database.examining() as live:
                 copy.execute("BEGIN")
-                return replica.replay(live, copy), copy
+                return salvage.replay(live, copy), copy
 
         yield run
 
@@ -87,19 +90,9 @@ def test_a_sound_store(fsck):
     ("change", "mended"),
     [
         ("UPDATE loose SET id = id", []),
-        ("UPDATE events SET verb = 'tif' WHERE seq = 3", ["event 3 had a flipped byte"]),
-        ("UPDATE events SET time = 11 WHERE seq = 1", ["event 1 had a flipped byte"]),
-        (
-            "UPDATE events SET checksum = (checksum | 256) - (checksum & 256) WHERE seq > 4",
-            ["event 5 had a flipped byte", "event 6 had a flipped byte"],
-        ),
         (
             "UPDATE loose SET type = 'blub' WHERE id > 3",
-            [f"object {oid[:8]} had a flipped byte" for oid in (HELLO, WORLD)],
-        ),
-        (
-            "UPDATE loose SET data = CAST(x'79' || substr(data, 2) AS BLOB) WHERE id = 4",
-            ["object 8aec4e48 had a flipped byte"],
+            [f"object {oid[:8]} had the wrong oid or type" for oid in (HELLO, WORLD)],
         ),
         ("INSERT INTO loose VALUES (-1, x'00', 'blob', x'00')", []),
         ("UPDATE sqlite_sequence SET seq = 4 WHERE name = 'loose'", [COUNTER[0]]),
@@ -111,7 +104,7 @@ def test_the_record_is_copied_as_it_was_written(disk, replayed, change, mended):
     before = [disk.sql(query) for query in RECORD]
     disk.sql(change)
     found, copy = replayed()
-    assert found == ([(what, True) for what in mended], 0, 6, [1, 2, 3, 4, 5])
+    assert found == (mended, 0, 6, [1, 2, 3, 4, 5])
     assert [copy.execute(query).fetchall() for query in RECORD] == before
     assert copy.execute("SELECT seq FROM sqlite_sequence WHERE name = 'loose'").fetchall() == [(5,)]
 
@@ -120,7 +113,7 @@ def test_the_record_is_copied_as_it_was_written(disk, replayed, change, mended):
 def test_a_copy_still_owes_a_scrub_and_outdates_every_cache(
     disk, replayed, monkeypatch, due, expected
 ):
-    monkeypatch.setattr(replica.time, "time_ns", lambda: 7_000_999)
+    monkeypatch.setattr(salvage.time, "time_ns", lambda: 7_000_999)
     disk.sql("UPDATE counters SET value = ? WHERE name = 'scrub_due'", due)
     counters = dict(replayed()[1].execute("SELECT * FROM counters"))
     assert counters == {"erased_events": 0, "generation": 7000, "scrub_due": expected}
@@ -131,7 +124,7 @@ def test_a_pack_that_is_not_listed_is_taken_back(disk, replayed, change):
     [file] = disk.packs()
     disk.sql(change)
     found, copy = replayed()
-    assert found.mended == [(f"the list of packs lacked {file.name}", True)]
+    assert found.mended == [f"the list of packs lacked {file.name}"]
     assert copy.execute("SELECT * FROM packs").fetchall() == [(3, file.stem)]
 
 
@@ -140,7 +133,7 @@ def test_of_two_unlisted_packs_the_wider_is_taken_back(database, disk, replayed)
     assert disk.ranges() == [(2, 3), (2, 5)]
     disk.sql("UPDATE packs SET name = '5-5-9-' || substr(name, -32)")
     found, copy = replayed()
-    assert found.mended == [(f"the list of packs lacked {disk.packs()[1].name}", True)]
+    assert found.mended == [f"the list of packs lacked {disk.packs()[1].name}"]
     assert copy.execute("SELECT * FROM packs").fetchall() == [(5, disk.packs()[1].stem)]
 
 
@@ -176,29 +169,13 @@ def test_plans_and_notes_outlive_their_events(disk, replayed, change, lost):
 def test_lost_events_are_counted_even_without_the_counters(database, disk):
     disk.sql("DELETE FROM counters")
     with database.reading() as db:
-        assert (read_history(db)[1:], read_history(db).mentioned()) == (([], 0), {1, 2, 3, 4, 5})
+        assert (read_history(db).lost, read_history(db).mentioned()) == (0, {1, 2, 3, 4, 5})
     disk.sql("UPDATE events SET data = printf('%2000s', '') WHERE seq < 3")
     with database.reading() as db:
         assert read_history(db).lost == 2
     disk.sql("ALTER TABLE events RENAME data TO dota")
     with database.reading() as db:
-        assert read_history(db) == ([], [], 1)
-
-
-def test_only_eight_rows_are_guessed_at(database, disk):
-    disk.sql("INSERT INTO events SELECT NULL, time, verb, plan, object, data, checksum FROM events")
-    disk.sql("UPDATE events SET checksum = (checksum | 1) - (checksum & 1)")
-    with database.reading() as db:
-        assert read_history(db)[1:] == ([1, 2, 3, 4, 5, 6, 7, 8], 4)
-
-
-def test_guesses_change_one_byte_of_short_rows():
-    guesses = list(salvage.one_byte_away(b"ab"))
-    assert (len(guesses), guesses[0], guesses[-1]) == (512, b"\0b", b"a\xff")
-    assert [next(salvage.one_byte_away(bytes(n)), None) for n in (1024, 1025)] == [
-        bytes(1024),
-        None,
-    ]
+        assert read_history(db) == ([], 1)
 
 
 @pytest.mark.parametrize("leaf", [0, 1])
@@ -298,13 +275,13 @@ def test_the_index_of_oids_names_the_notes_of_a_zeroed_page(disk, replayed):
     assert objects.loose_row(copy, 4) == (bytes.fromhex(HELLO), b"blob", b"")
 
 
-@pytest.mark.parametrize(("at", "what"), [(-6, "the wrong number"), (3, "a flipped byte")])
+@pytest.mark.parametrize(("at", "what"), [(-6, "the wrong number"), (3, "the wrong oid or type")])
 def test_the_index_of_oids_corrects_a_row(disk, replayed, at, what):
     disk.sql("VACUUM")
     disk.sql("PRAGMA wal_checkpoint(TRUNCATE)")
     disk.flip_in_db(bytes.fromhex(HELLO) + b"blob", at)
     found, copy = replayed()
-    assert found.mended == [(f"object 8aec4e48 had {what}", True)]
+    assert found.mended == [f"object 8aec4e48 had {what}"]
     assert (objects.get(copy, 4).text, found.ids) == ("hello", [1, 2, 3, 4, 5])
 
 
@@ -389,9 +366,9 @@ def test_the_faults_of_a_ruined_pack_name_its_files_and_offer_no_content(databas
     file.write_bytes(b"ruined")
     index.unlink()
     with database.reading() as db:
-        assert list(faults(db.shelf.packs()[0])) == [
-            ((f"pack {file.name} is damaged", False), file, None),
-            ((f"pack index {index.name} is damaged", False), index, None),
+        assert list(objects.listed_packs(db)[0].faults()) == [
+            (f"pack {file.name} is damaged", file, None),
+            (f"pack index {index.name} is damaged", index, None),
         ]
 
 
@@ -405,15 +382,6 @@ def test_a_pack_that_is_taken_back_ousts_only_missing_ones_in_its_range(
     disk.sql("UPDATE packs SET name = ?", other)
     names = {name for (name,) in replayed()[1].execute("SELECT name FROM packs")}
     assert names == {disk.packs()[0].stem, *[other] * kept}
-
-
-def test_only_eight_objects_are_guessed_at_and_empty_ones_do_not_count(put, disk, replayed):
-    put(map(str, range(10)))
-    disk.sql("UPDATE loose SET data = x'' WHERE id = 4")
-    disk.sql("UPDATE loose SET type = 'blub' WHERE id > 4")
-    found, copy = replayed()
-    assert len(found.mended) == 8
-    assert [id_ for id_ in found.ids if not objects.intact(copy, id_)] == [4, 13, 14, 15]
 
 
 def test_a_damaged_row_is_kept_on_the_word_of_its_events_alone(disk, replayed):
@@ -445,13 +413,14 @@ def test_a_tie_that_cannot_be_right_is_not_recorded_again(disk, replayed):
 
 def test_the_copy_that_is_kept_aside_is_private(database):
     with database.examining() as live:
-        assert replica.keep_aside(live).stat().st_mode & 0o777 == 0o600
+        assert checking._keep_aside(live).stat().st_mode & 0o777 == 0o600
 
 
 def test_a_repair_waits_for_no_writer_longer_than_others_do(database, disk, monkeypatch):
     monkeypatch.setattr("fourdmem.storage.database.BUSY_SECONDS", 0)
-    with database.writing(), pytest.raises(UnavailableError) as refused:
-        replica.replace_database(database, lambda live, copy: None)
+    with closing(sqlite3.connect(disk.db)) as other, pytest.raises(UnavailableError) as refused:
+        other.execute("BEGIN IMMEDIATE")
+        rebuild.replace_database(database, lambda live, copy: None)
     assert str(refused.value) == f"cannot lock the store at {disk.folder}"
 
 
@@ -476,7 +445,7 @@ def test_each_sound_row_between_bad_pages_is_read_once(leaves):
 def test_any_change_to_a_definition_is_named(database, disk, change):
     disk.sql(f"UPDATE sqlite_schema SET {change} WHERE name = 'ties_by_plan'")
     with database.examining() as live, closing(database.blank()) as copy:
-        assert tables.misdefined(live, copy) == ["ties_by_plan"]
+        assert salvage.misdefined(live, copy) == ["ties_by_plan"]
 
 
 def test_rows_are_compared_but_for_keys_that_only_count(database, disk, replayed):
@@ -485,7 +454,7 @@ def test_rows_are_compared_but_for_keys_that_only_count(database, disk, replayed
     for change in ("UPDATE ties SET id = id + 9", "UPDATE ties SET time = 1", "DROP TABLE ties"):
         disk.sql(change)
         with database.examining() as live:
-            same.append(tables.same_rows(live, copy, "ties", "1"))
+            same.append(salvage.same_rows(live, copy, "ties", "1"))
     assert same == [True, False, False]
 
 

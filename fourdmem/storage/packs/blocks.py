@@ -1,16 +1,20 @@
-"""The body of a pack: a run of checksummed blocks, each of which holds a few entries.
+"""The bytes of a pack: a body of checksummed blocks, each with a few entries, and a trailer.
 
 A key block is compressed alone. The small blocks after it use it as their dictionary, so one
-note is read by inflating a few kilobytes, and yet costs what it would in a long stream.
+note is read by inflating a few kilobytes, and yet costs what it would in a long stream. The
+trailer restores any one damaged sector, or one flipped bit would cost all the notes behind it.
 """
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
 
-from fourdmem.errors import DamagedError
-from fourdmem.storage.packs import codecs
+from fourdmem.errors import DamagedError, UnavailableError
+
+if TYPE_CHECKING:
+    from zstandard import ZstdCompressionDict
 
 MAGIC = b"4dmpack1"
 LOST = 0xFFFF
@@ -21,6 +25,15 @@ _BLOCKS_PER_KEY = 255
 _CHECKSUM = struct.Struct("<I")
 _HEAD = struct.Struct("<IIBB")
 HEAD_BYTES = _CHECKSUM.size + _HEAD.size
+
+ZLIB, ZSTD = 0, 1
+WINDOW = 32 * 1024
+"""How far back zlib can refer, and so the size of a dictionary."""
+_RAW_DEFLATE = -15
+_ZSTD_LEVEL = 13
+
+_SECTORS = 128
+_SMALLEST_SECTOR, _LARGEST_SECTOR = 128, 4096
 
 
 class Entry(NamedTuple):
@@ -47,8 +60,8 @@ def encode(entries: Iterable[Entry], codec: int) -> Iterator[tuple[list[Entry], 
         table = struct.pack(_table(len(group)), len(group), *slots, *aheads, *map(len, payloads))
         block = b"".join((table, *payloads))
         if since_key == 0:
-            compressed = codecs.compressor(codec, b"")(block)
-            compress = codecs.compressor(codec, block[-codecs.WINDOW :])
+            compressed = compressor(codec, b"")(block)
+            compress = compressor(codec, block[-WINDOW:])
         else:
             compressed = compress(block)
         yield group, sealed(Frame(len(block), codec, since_key, compressed))
@@ -59,10 +72,10 @@ def _grouped(entries: Iterable[Entry]) -> Iterator[tuple[int, list[Entry]]]:
     group: list[Entry] = []
     since_key = size = 0
     for entry in entries:
-        room = _SMALL_BLOCK_BYTES if since_key else codecs.WINDOW
+        room = _SMALL_BLOCK_BYTES if since_key else WINDOW
         if group and size + len(entry.payload) > room:
             yield since_key, group
-            useful_key = since_key or codecs.WINDOW // 2 <= size <= codecs.WINDOW
+            useful_key = since_key or WINDOW // 2 <= size <= WINDOW
             since_key = (since_key + 1) % _BLOCKS_PER_KEY if useful_key else 0
             group, size = [], 0
         group.append(entry)
@@ -96,7 +109,7 @@ def unsealed(raw: bytes) -> Frame:
 
 
 def inflated(frame: Frame, key_block: bytes) -> bytes:
-    return codecs.decompress(frame.codec, key_block[-codecs.WINDOW :], frame.compressed, frame.size)
+    return decompress(frame.codec, key_block[-WINDOW:], frame.compressed, frame.size)
 
 
 def slots_in(block: bytes) -> Sequence[int]:
@@ -123,3 +136,93 @@ def _columns(block: bytes) -> tuple[tuple[int, ...], ...]:
 
 def _table(count: int) -> str:
     return f"<H{count}H{count}H{count}I"
+
+
+def best_codec() -> int:
+    return ZSTD if find_spec("zstandard") else ZLIB
+
+
+def compressor(codec: int, dictionary: bytes) -> Callable[[bytes], bytes]:
+    """The dictionary is bytes that a block may refer back to."""
+    if codec == ZSTD:
+        from zstandard import ZstdCompressor
+
+        return ZstdCompressor(_ZSTD_LEVEL, _zstd_dictionary(dictionary)).compress
+    primed = zlib.compressobj(wbits=_RAW_DEFLATE, zdict=dictionary)
+
+    def deflate(data: bytes) -> bytes:
+        stream = primed.copy()
+        return stream.compress(data) + stream.flush()
+
+    return deflate
+
+
+def decompress(codec: int, dictionary: bytes, payload: bytes, size: int) -> bytes:
+    """At most `size` bytes, whatever the payload claims."""
+    if codec == ZSTD:
+        return _unzstd(dictionary, payload, size)
+    try:
+        return zlib.decompressobj(_RAW_DEFLATE, dictionary).decompress(payload, size)
+    except zlib.error as error:
+        raise DamagedError(str(error)) from None
+
+
+def _unzstd(dictionary: bytes, payload: bytes, size: int) -> bytes:
+    try:
+        from zstandard import ZstdDecompressor, ZstdError
+    except ImportError:
+        raise UnavailableError(
+            "this store was packed with zstd, which is not installed: pip install 'fourdmem[pack]'"
+        ) from None
+    try:
+        return ZstdDecompressor(_zstd_dictionary(dictionary)).stream_reader(payload).read(size)
+    except ZstdError as error:
+        raise DamagedError(str(error)) from None
+
+
+def _zstd_dictionary(content: bytes) -> "ZstdCompressionDict":
+    from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict
+
+    return ZstdCompressionDict(content, DICT_TYPE_RAWCONTENT)
+
+
+def trailer(body: bytes) -> bytes:
+    """The XOR of all sectors, then each one's checksum."""
+    width = _width(len(body))
+    sectors = _cut(body, width)
+    return _xor(sectors, width) + b"".join(map(_checksum, sectors))
+
+
+def restored(file: bytes, body_size: int) -> bytes:
+    """The body, put right if just one of its sectors is wrong."""
+    width = _width(body_size)
+    sectors = _cut(file[:body_size], width)
+    parity, checksums = file[body_size : body_size + width], _cut(file[body_size + width :], 4)
+    pairs = list(zip(sectors, checksums, strict=False))
+    for at, (sector, checksum) in enumerate(pairs):
+        if _checksum(sector) != checksum:
+            rebuilt = _xor([parity, *sectors[:at], *sectors[at + 1 :]], width)[: len(sector)]
+            if _checksum(rebuilt) == checksum:
+                sectors[at] = rebuilt
+            break
+    return b"".join(sectors)
+
+
+def _width(body_size: int) -> int:
+    """A power of two, so that a sector of a large pack is a sector of the disk."""
+    return max(_SMALLEST_SECTOR, min(_LARGEST_SECTOR, 1 << (body_size // _SECTORS).bit_length()))
+
+
+def _cut(data: bytes, width: int) -> list[bytes]:
+    return [data[start : start + width] for start in range(0, len(data), width)]
+
+
+def _checksum(sector: bytes) -> bytes:
+    return zlib.crc32(sector).to_bytes(4, "little")
+
+
+def _xor(sectors: list[bytes], width: int) -> bytes:
+    total = 0
+    for sector in sectors:
+        total ^= int.from_bytes(sector, "little")
+    return total.to_bytes(width, "little")

@@ -1,17 +1,55 @@
-"""Reading objects out of one pack."""
+"""Finding the packs of a folder by their names, reading objects out of one, and checking it."""
 
+import hashlib
+import re
 from collections import OrderedDict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from fourdmem.errors import DamagedError
-from fourdmem.storage.objects import NOTE, Object, damaged, oid_of
-from fourdmem.storage.packs import blocks, index, parity
+from fourdmem.storage.oids import NOTE, Object, damaged, oid_of
+from fourdmem.storage.packs import blocks, deltas, index
 from fourdmem.storage.packs.index import Index
-from fourdmem.storage.packs.names import PackName
 
+FOLDER_NAME = "packs"
+_DIGEST_DIGITS = 32
 _CACHE_BYTES = 24 * 1024 * 1024
+
+
+class PackName(NamedTuple):
+    """A file name that says all that is needed to find the pack's objects and to check it."""
+
+    first: int
+    last: int
+    """No other pack of the store holds an id from `first` to `last`."""
+    body_size: int
+    digest: str
+
+    def __str__(self) -> str:
+        return "-".join(map(str, self))
+
+
+def digest(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()[:_DIGEST_DIGITS]
+
+
+def parse_name(name: object) -> PackName:
+    match = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})-([0-9]{1,10})-([0-9a-f]{32})", str(name))
+    if match is None:
+        raise DamagedError("the list of packs is damaged: run `fourdmem fsck`")
+    return PackName(int(match[1]), int(match[2]), int(match[3]), match[4])
+
+
+class Fault(NamedTuple):
+    """Something wrong with a file of a pack."""
+
+    what: str
+    file: Path
+    content: bytes | None = None
+    """What the file should hold, where that is known."""
 
 
 def lost(id_: int, tag: str) -> Object:
@@ -49,16 +87,18 @@ class Pack:
 
     @cached_property
     def index(self) -> Index:
-        try:
-            return index.decode(self.index_file.read_bytes(), str(self.name))
-        except (DamagedError, FileNotFoundError):
-            return self.scanned_index()
+        return self._stored_index() or self.scanned_index()
 
     def ids(self) -> list[int]:
         return sorted(self.name.first + slot for slot in self.index.slots)
 
     def holds(self, id_: int) -> bool:
         return self.index.block_of(id_ - self.name.first) is not None
+
+    def candidates(self, prefix: str) -> list[int]:
+        """The objects whose tag agrees with this start of an oid."""
+        lowest, highest = (index.tag(prefix.ljust(index.TAG_DIGITS, pad)) for pad in "0f")
+        return [self.name.first + slot for slot in self.index.tagged(lowest, highest)]
 
     def get(self, id_: int) -> Object:
         slot = id_ - self.name.first
@@ -77,7 +117,7 @@ class Pack:
     def restored_body(self) -> bytes:
         """Read afresh, and put right as far as its parity allows."""
         try:
-            return parity.restored(self.file.read_bytes(), self.name.body_size)
+            return blocks.restored(self.file.read_bytes(), self.name.body_size)
         except FileNotFoundError:
             return b""
 
@@ -98,6 +138,30 @@ class Pack:
                 weight += len(found.data)
         return index.build(weight, offsets, {slot: places[slot] for slot in oids}, oids)
 
+    def faults(self) -> Iterator[Fault]:
+        """Check the pack against its name, and its index against the pack."""
+        body = self.restored_body()
+        if digest(body) != self.name.digest:
+            state = "is damaged" if self.file.exists() else "is missing"
+            yield Fault(f"pack {self.file.name} {state}", self.file)
+            if self._stored_index() is None:
+                yield Fault(f"pack index {self.index_file.name} is damaged", self.index_file)
+            return
+        for what, file, content in (
+            ("pack", self.file, body + blocks.trailer(body)),
+            ("pack index", self.index_file, index.encode(self.scanned_index(), str(self.name))),
+        ):
+            if not file.exists():
+                yield Fault(f"{what} {file.name} was missing", file, content)
+            elif file.read_bytes() != content:
+                yield Fault(f"{what} {file.name} was damaged", file, content)
+
+    def _stored_index(self) -> Index | None:
+        try:
+            return index.decode(self.index_file.read_bytes(), str(self.name))
+        except (DamagedError, FileNotFoundError):
+            return None
+
     @cached_property
     def _restored(self) -> bytes:
         return self.restored_body()
@@ -110,8 +174,6 @@ class Pack:
         return Object(self.name.first + slot, oid_of(NOTE, data), NOTE, data)
 
     def _patched(self, where: Index, entry: blocks.Entry) -> bytes:
-        import hdiffpatch
-
         chain = []
         while (data := self._cache.get((self.name, "object", entry.slot))) is None and entry.ahead:
             chain.append(entry)
@@ -119,10 +181,7 @@ class Pack:
         if data is None:
             data = entry.payload
         for link in reversed(chain):
-            try:
-                data = hdiffpatch.apply(data, link.payload)
-            except (hdiffpatch.HDiffPatchError, MemoryError, OverflowError):
-                raise DamagedError("a delta does not fit its base") from None
+            data = deltas.patched(data, link.payload)
             self._cache.put((self.name, "object", link.slot), data)
         return data
 
@@ -153,3 +212,34 @@ class Pack:
                 return blocks.unsealed(file.read(max(0, min(stop, self.name.body_size) - start)))
         except (DamagedError, FileNotFoundError):
             return blocks.unsealed(self._restored[start:stop])
+
+
+class PackFolder:
+    """The packs of one store, which share a cache once they are opened."""
+
+    def __init__(self, store: Path) -> None:
+        self.folder = store / FOLDER_NAME
+        self.clear()
+
+    def clear(self) -> None:
+        self._cache = Cache()
+        self._opened: dict[str, Pack] = {}
+
+    def open(self, name: str) -> Pack:
+        if name not in self._opened:
+            self._opened[name] = Pack(self.folder, parse_name(name), self._cache)
+        return self._opened[name]
+
+    def open_only(self, names: list[str]) -> list[Pack]:
+        """Open these, and keep nothing in memory of any other: it may hold a forgotten note."""
+        if not self._opened.keys() <= set(names):
+            self.clear()
+        return [self.open(name) for name in names]
+
+    def lying(self) -> list[Pack]:
+        """The packs in the folder, whether the store lists them or not."""
+        found = []
+        for file in self.folder.glob("*.pack"):
+            with suppress(DamagedError):
+                found.append(parse_name(file.stem))
+        return [Pack(self.folder, name) for name in sorted(found)]

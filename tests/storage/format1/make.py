@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from fourdmem import Memory
 from fourdmem.memory.evidence import MathClaim
-from fourdmem.storage.packs import codecs
+from fourdmem.storage.packs import blocks
 
 LOG = "".join(f"request {n * 7919 % 1000} took {n * 31 % 97} ms\n" for n in range(40))
 
@@ -41,7 +41,10 @@ def fill(memory):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, patch.object(codecs, "best", lambda: codecs.ZLIB):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.object(blocks, "best_codec", lambda: blocks.ZLIB),
+    ):
         with Memory(folder, agent="default", now_fn=count(1_767_225_600).__next__) as memory:
             fill(memory)
         with zipfile.ZipFile(

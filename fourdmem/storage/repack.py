@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fourdmem.lattice import hilbert_encode
-from fourdmem.storage import objects
+from fourdmem.storage import events, objects, ties
 from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.packs.reader import Pack, lost
 from fourdmem.storage.packs.writer import write_pack
@@ -45,18 +45,17 @@ class Run:
 def pack_loose(database: Database) -> int:
     """Move the loose notes into packs, and say how many moved. Damage stays where it is."""
     with database.reading() as db:
-        rows = db.execute("SELECT id FROM loose WHERE type = ?", (objects.NOTE,)).fetchall()
-        notes = (objects.intact(db, id_) for (id_,) in rows)
+        notes = (objects.intact(db, id_) for id_ in objects.loose_of_type(db, objects.NOTE))
         weights = {note.id: len(note.data) for note in notes if note}
-        runs = planned(db.shelf.packs(), weights, lambda pack: _is_whole(db, pack))
+        runs = planned(objects.listed_packs(db), weights, lambda pack: _is_whole(db, pack))
     for run in runs:
         with database.reading() as db:
             ids = sorted(set(run.loose).union(*(pack.ids() for pack in run.packs)))
             members, order = [objects.get(db, id_) for id_ in ids], _hilbert_keys(db, ids)
-        pack = write_pack(db.shelf.folder, members, order)
+        pack = write_pack(db.packs.folder, members, order)
         with database.writing() as db:
-            db.shelf.swap(run.packs, [pack])
-            db.executemany("DELETE FROM loose WHERE id = ?", [(id_,) for id_ in run.loose])
+            objects.swap_packs(db, run.packs, [pack])
+            objects.drop_loose(db, run.loose)
     return sum(len(run.loose) for run in runs)
 
 
@@ -93,29 +92,22 @@ def _is_worth_merging(earlier: Run, run: Run, is_whole: Callable[[Pack], bool]) 
 
 def rewrite_without(db: Connection, id_: int) -> None:
     """Replace the pack whose range covers the note, since any part of it may echo the text."""
-    for pack in db.shelf.packs():
+    for pack in objects.listed_packs(db):
         if pack.name.first <= id_ <= pack.name.last:
             ids = [other for other in pack.ids() if other != id_]
             members = [objects.intact(db, each) or lost(each, pack.tag_of(each)) for each in ids]
-            new = [write_pack(db.shelf.folder, members, _hilbert_keys(db, ids))] if ids else []
-            db.shelf.swap([pack], new)
-
-
-def mentioned(db: Connection, pack: Pack) -> set[int]:
-    """The objects in the pack's range that some event speaks of."""
-    query = "SELECT DISTINCT object FROM events WHERE object BETWEEN ? AND ?"
-    return {id_ for (id_,) in db.execute(query, pack.name[:2])}
+            new = [write_pack(db.packs.folder, members, _hilbert_keys(db, ids))] if ids else []
+            objects.swap_packs(db, [pack], new)
 
 
 def _is_whole(db: Connection, pack: Pack) -> bool:
-    return all(objects.intact(db, id_) for id_ in mentioned(db, pack).union(pack.ids()))
+    mentioned = events.mentioned(db, pack.name.first, pack.name.last)
+    return all(objects.intact(db, id_) for id_ in mentioned.union(pack.ids()))
 
 
 def _hilbert_keys(db: Connection, ids: list[int]) -> dict[int, int]:
     """A note that lies in several plans goes by its first."""
-    rows = db.execute(
-        "SELECT object, x, y, z, w FROM ties WHERE object BETWEEN ? AND ? ORDER BY id DESC",
-        (ids[0], ids[-1]),
-    ).fetchall()
+    found = ties.select(db, "object BETWEEN ? AND ? ORDER BY id DESC", ids[0], ids[-1])
+    rows = [(tie.object, tie.x, tie.y, tie.z, tie.w) for tie in found]
     notes, x, y, z, w = np.array(rows, np.int64).reshape(-1, 5).T
     return dict(zip(notes.tolist(), hilbert_encode(x, y, z, w).tolist(), strict=True))

@@ -1,0 +1,73 @@
+"""Checking the search tables against the notes, and keeping the vectors that are sound."""
+
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+from fourdmem.storage.database import Connection, Database
+from fourdmem.storage.salvage import UNREADABLE, agree, readable, row_count
+
+_FULL_TEXT = ("words_config", "words_data", "words_idx")
+VECTOR_TABLES = {"passages", "models", "vectors", "vector_checksums"}
+SEARCH_TABLES = {*VECTOR_TABLES, *_FULL_TEXT}
+
+# Passages are numbered anew by a rebuild, so each use of a word is known by its note and place.
+_USES = """SELECT term, count(*), sum((object * 8191 + start + 1) * (offset + 1) % 2147483647)
+    FROM temp.uses LEFT JOIN passages ON id = doc
+    WHERE object IS NULL OR {checkable} GROUP BY term"""
+_SOUND_VECTORS = """SELECT object, start, stop, model, vector FROM vectors
+    CROSS JOIN passages ON passages.id = passage CROSS JOIN models ON models.id = model
+    CROSS JOIN vector_checksums AS sums ON sums.id = vectors.id
+    WHERE checksum = crc32(CAST(vector AS BLOB)) AND typeof(vector) = 'blob'"""
+
+
+class SoundVectors(NamedTuple):
+    """Those that pass their checksum, by note and span, so that they outlive a new index."""
+
+    models: list[tuple[Any, ...]]
+    vectors: list[tuple[Any, ...]]
+
+    def put_into(self, db: Connection) -> None:
+        db.executemany("INSERT OR IGNORE INTO models VALUES (?, ?)", self.models)
+        db.executemany(
+            "INSERT OR IGNORE INTO vectors (passage, model, vector)"
+            " SELECT id, ?4, ?5 FROM passages WHERE (object, start, stop) = (?1, ?2, ?3)",
+            self.vectors,
+        )
+
+
+def sound_vectors(db: Connection) -> SoundVectors:
+    return SoundVectors(readable(db, "SELECT * FROM models"), readable(db, _SOUND_VECTORS))
+
+
+def list_uses(db: Connection) -> None:
+    """Call it before reading: a transaction that has met a bad page can make no table."""
+    with suppress(*UNREADABLE):
+        db.execute("CREATE VIRTUAL TABLE temp.uses USING fts5vocab(main, words, instance)")
+
+
+def search_agrees(database: Database, live: Connection, copy: Connection, checkable: str) -> bool:
+    """Whether the live search tables say what the copy's do, in the rows that are `checkable`."""
+    list_uses(copy)
+    columns = copy.execute("SELECT name FROM pragma_table_info('passages') WHERE NOT pk")
+    passages = f"SELECT {', '.join(name for (name,) in columns)} FROM passages"
+    counted = (f"({_SOUND_VECTORS})", "vectors", "vector_checksums")
+    return (
+        len({row_count(live, each) for each in counted}) == 1
+        and agree(live, copy, f"{passages} WHERE {checkable}")
+        and _full_text_is_consistent(database, live)
+        and agree(live, copy, _USES.format(checkable=checkable))
+    )
+
+
+def _full_text_is_consistent(database: Database, live: Connection) -> bool:
+    """FTS5's own check counts as a write, so it runs on a copy, where it holds nobody up."""
+    with closing(database.blank()) as probe, suppress(*UNREADABLE):
+        probe.execute("BEGIN")
+        for table in _FULL_TEXT:
+            rows = live.execute(f"SELECT * FROM {table}")
+            probe.execute(f"DELETE FROM {table}")
+            marks = ", ".join("?" * len(rows.description))
+            probe.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+        probe.execute("INSERT INTO words (words) VALUES ('integrity-check')")
+        return True
+    return False

@@ -1,1 +1,0 @@
-"""Finding damage in a store, and undoing it."""
