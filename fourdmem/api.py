@@ -208,16 +208,21 @@ class Memory:
         folder = None if project is None else str(Path(project).absolute())
         return recheck(self.engine, run=run, project=folder)
 
-    def import_file(self, file: "str | Path | BinaryIO", *, goal: str | None = None) -> "Imported":
-        """Notes that name no goal go to the plan with that goal or id, or to the current one."""
+    def import_file(
+        self, file: "str | Path | BinaryIO", *, goal: str | None = None, progress: bool = False
+    ) -> "Imported":
+        """Notes that name no goal go to the plan with that goal or id, or to the current one.
+
+        With `progress`, a long import draws a bar on stderr.
+        """
         from fourdmem.transfer import importer
 
         with self.engine.database.reading() as db:
             goal = self.agent.goal if goal is None else goal_named(db, goal)
         if isinstance(file, str | Path):
-            done = importer.import_file(self.engine, Path(file), goal)
+            done = importer.import_file(self.engine, Path(file), goal, progress)
         else:
-            done = importer.import_stream(self.engine, file, "the input", goal)
+            done = importer.import_stream(self.engine, file, "the input", goal, progress)
         if done.events and self.agent.goal == plans.INBOX:
             # An agent with no goal of its own takes up the one that the export gave its name.
             self.agent = Agent(self.engine, self.agent.name)

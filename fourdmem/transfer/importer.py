@@ -44,7 +44,7 @@ class Imported(NamedTuple):
     """Notes and facts that were there already."""
 
 
-def import_file(engine: Engine, path: Path, goal: str) -> Imported:
+def import_file(engine: Engine, path: Path, goal: str, progress: bool) -> Imported:
     try:
         file = path.open("rb")
     except OSError as error:
@@ -52,10 +52,10 @@ def import_file(engine: Engine, path: Path, goal: str) -> Imported:
     with file:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise BadInputError(f"{path} is over the limit of 1 GiB")
-        return import_stream(engine, file, str(path), goal)
+        return import_stream(engine, file, str(path), goal, progress)
 
 
-def import_stream(engine: Engine, file: BinaryIO, name: str, goal: str) -> Imported:
+def import_stream(engine: Engine, file: BinaryIO, name: str, goal: str, progress: bool) -> Imported:
     """Notes that name no goal of their own go to the plan of `goal`."""
     with blamed_on(name):
         text = _text_of(file)
@@ -63,11 +63,11 @@ def import_stream(engine: Engine, file: BinaryIO, name: str, goal: str) -> Impor
         if suffix in _MARKDOWN_SUFFIXES or not (
             suffix in _JSON_SUFFIXES or starts_with_a_record(text)
         ):
-            return _import_items(engine, "text", from_text(text), goal)
+            return _import_items(engine, "text", from_text(text), goal, progress)
         records = read_records(text)
         if records and HEADER in records[0].fields:
-            return _import_export(engine, body_of(records))
-        return _import_items(engine, *from_records(records), goal)
+            return _import_export(engine, body_of(records), progress)
+        return _import_items(engine, *from_records(records), goal, progress)
 
 
 def _text_of(file: BinaryIO) -> str:
@@ -91,25 +91,27 @@ def _text_of(file: BinaryIO) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _import_export(engine: Engine, records: list[Record]) -> Imported:
+def _import_export(engine: Engine, records: list[Record], progress: bool) -> Imported:
     def index_words(note: Object) -> None:
         engine.index.add(db, note, engine.index.prepare([note.text], None)[0])
         add_code(db, note)
 
     with engine.database.writing() as db:
         merge = Merge(db, engine.now(), index_words)
-        for record in _progress(records, "lines"):
+        for record in _progress(records, "lines", progress):
             merge.add(record)
         merge.finish()
     return Imported("export", merge.new_notes, events=merge.new_events)
 
 
-def _import_items(engine: Engine, format_: str, items: list[Item], goal: str) -> Imported:
+def _import_items(
+    engine: Engine, format_: str, items: list[Item], goal: str, progress: bool
+) -> Imported:
     drafts = _drafts(engine, (item for item in items if isinstance(item, Found)), goal)
     tellings = [_telling(engine, item) for item in items if isinstance(item, Triple)]
     new = [draft for draft in drafts if not _is_stored(engine, draft)]
     kinds: Counter[str] = Counter()
-    with _progress(new, "notes") as bar:
+    with _progress(new, "notes", progress) as bar:
         for start in range(0, len(new), _BATCH):
             notes = keep(engine, new[start : start + _BATCH])
             kinds.update(note.kind for note in notes)
@@ -160,5 +162,5 @@ def _is_stored(engine: Engine, draft: Draft) -> bool:
         return bool(note and plan and ties.get(db, plan.id, note))
 
 
-def _progress(items: list[T], unit: str) -> "tqdm[T]":
-    return tqdm(items, "import", unit=f" {unit}", delay=1, mininterval=1)
+def _progress(items: list[T], unit: str, shown: bool) -> "tqdm[T]":
+    return tqdm(items, "import", unit=f" {unit}", delay=1, mininterval=1, disable=not shown)

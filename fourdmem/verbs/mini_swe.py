@@ -20,7 +20,7 @@ from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError, UnavailableError
 from fourdmem.program import own_command
 from fourdmem.verbs import RUNS, Arg, Reply, Tool, verb
-from fourdmem_harness.mini_swe import Job, Limits, Outcome
+from fourdmem_harness.mini_swe import NO_COST_LIMIT, Job, Limits, Outcome
 
 if TYPE_CHECKING:
     from fourdmem_harness.mini_swe.library import Model
@@ -164,7 +164,9 @@ def _run_apart(memory: Memory, caller: Caller, task: str, model: str | None) -> 
         result, errors = agent.communicate(task)
         ended.set()
         _running.discard(agent)
-    return Reply(result.strip() or errors.strip().rpartition("\n")[2], None, agent.returncode)
+    said = [result.strip() or errors.strip().rpartition("\n")[2]]
+    said += [line for line in errors.splitlines() if NO_COST_LIMIT in line and line not in said]
+    return Reply("\n".join(said), None, agent.returncode)
 
 
 def _end_if_cancelled(

@@ -23,7 +23,8 @@ def import_(
 ) -> Reply:
     """Read an export, notes, Markdown or an agent's transcript."""
     before = memory.palace.principles()
-    done = memory.import_file(sys.stdin.buffer if file == "-" else Path(file), goal=goal)
+    source = sys.stdin.buffer if file == "-" else Path(file)
+    done = memory.import_file(source, goal=goal, progress=True)
     parts = [f"{done.notes} new notes" + (f" ({done.bad} bad)" if done.bad else "")]
     counts = {"facts": done.facts, "events": done.events, "already there": done.known}
     parts += [f"{count} {what}" for what, count in counts.items() if count]

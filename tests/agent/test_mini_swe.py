@@ -353,6 +353,7 @@ async def test_mcp_runs_the_agent_when_allowed(agent_runs, memory, tmp_path, mon
     async with Client(build_server(memory, Policy(allow_exec=True))) as client:
         result = await client.call_tool("harness_mini_swe", {"task": TASK, "model": model})
     assert result.content[0].text.startswith("Submitted after 2 steps") and not result.is_error
+    assert "no cost limit holds" in result.content[0].text
     assert (tmp_path / "made").exists() and memory.status().goal == "inbox"
 
 

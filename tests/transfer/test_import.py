@@ -179,9 +179,11 @@ def test_files_joined_with_their_byte_order_marks_are_read(imported, stored):
     assert stored() == ["a", "b", "X", "  indented", " last"]
 
 
-def test_a_long_import_shows_its_progress(imported, monkeypatch):
+def test_a_long_import_shows_its_progress_only_if_asked(imported, memory, monkeypatch, capfdbinary):
     monkeypatch.setattr(importer, "tqdm", lambda *given, **how: tqdm(*given, **how | AT_ONCE))
     assert re.search(r"import: 100%.* 2/2 .* notes", imported("a.txt", "a\n\nb").err)
+    assert memory.import_file(io.BytesIO(b"c\n\nd")).notes == 2
+    assert capfdbinary.readouterr().err == b""
 
 
 def test_an_import_that_was_stopped_goes_on(memory, monkeypatch, stored):

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+NO_COST_LIMIT = "no cost limit holds"
+"""In the warning for a model with no known price."""
+
 
 class Limits(NamedTuple):
     steps: int = 50

@@ -18,6 +18,8 @@ from minisweagent.environments.local import LocalEnvironment
 from minisweagent.models import get_model
 from minisweagent.models.test_models import DeterministicModel, make_output
 
+from fourdmem_harness.mini_swe import NO_COST_LIMIT
+
 __all__ = ["DefaultAgent", "LocalEnvironment", "Model", "named_model", "scripted_model"]
 
 
@@ -41,8 +43,7 @@ def named_model(name: str, api_base: str | None, seconds: int) -> Model:
     # Asked last, since making the model registers the user's own prices.
     if not _has_price(name):
         logging.getLogger(__name__).warning(
-            "no price is known for %s, so no cost limit holds: only the step and time limits do",
-            name,
+            "no price is known for %s, so %s: only the step and time limits do", name, NO_COST_LIMIT
         )
     return model
 
