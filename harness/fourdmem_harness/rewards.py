@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from fourdmem_harness.batch import check_many
-from fourdmem_harness.checkers import lean_checker, math_checker
+from fourdmem_harness.checkers import Claim, lean_checker, math_checker
 from fourdmem_harness.completions import responses_in
 from fourdmem_harness.maths import check_math, gold_error
 from fourdmem_harness.verdict import Outcome
@@ -64,7 +64,7 @@ def lean_reward(
     check = partial(check_lean, **lean_options)
     count = len(completions)
     rows = zip(completions, _column(problem, count), _column(answers, count), strict=True)
-    claims = [
+    claims: list[Claim] = [
         {"code": _text(said), "problem": text, "answers": _filled(golds)}
         for said, text, golds in rows
     ]
@@ -72,7 +72,7 @@ def lean_reward(
     for claim, verdict in zip(claims, check_many(claims, lean_checker(check)), strict=True):
         if verdict.verdict == Outcome.ERROR:
             # The problem, handed in as its own solution, shows whether the fault is the policy's.
-            verdict = check(claim["problem"], problem=claim["problem"], answers=claim["answers"])
+            verdict = check(**claim | {"code": claim["problem"]})
             if verdict.verdict == Outcome.ERROR and not verdict.bad_input:
                 raise RuntimeError(f"Lean cannot check anything: {verdict.reason}")
             rewards.append(None if verdict.bad_input else 0.0)

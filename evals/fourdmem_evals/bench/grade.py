@@ -56,7 +56,7 @@ def _peak_megabytes(setup: Setup, count: int) -> float:
     """With four samples of each problem, which lie far apart in the file."""
     problems = max(1, count // 4)
     rows = ({"id": n % problems, "gold": n % problems % 3, "answer": n % 5} for n in range(count))
-    grade = [*FOURDMEM, "grade", _written(setup, rows), "--out", setup.scratch / "out"]
+    grade = [*FOURDMEM, "grade", str(_written(setup, rows)), "--out", str(setup.scratch / "out")]
     peak = int(run_command([sys.executable, "-c", _PEAK, *grade]))
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 

@@ -105,10 +105,10 @@ def _checker(lean: bool, options: dict[str, Any]) -> Checker:
 
     try:
         check_timeout(options.get("timeout", DEFAULT_TIMEOUT))
-        project = project_folder(options.get("project"))
+        options = options | {"project": project_folder(options.get("project"))}
     except LeanInputError as error:
         raise InputError(str(error)) from None
-    return lean_checker(partial(check_lean, **options | {"project": project}))
+    return lean_checker(partial(check_lean, **options))
 
 
 class _Grader:

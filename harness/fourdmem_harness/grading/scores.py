@@ -3,7 +3,7 @@
 import heapq
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from math import comb
@@ -52,7 +52,7 @@ def majority_at(votes: Votes, k: int) -> float:
     return min(1.0, chance)
 
 
-MEASURES = {"pass": pass_at, "maj": majority_at}
+MEASURES: dict[str, Callable[[Votes, int], float]] = {"pass": pass_at, "maj": majority_at}
 
 
 class Ballots:
