@@ -93,8 +93,11 @@ def grade(
             progress=True,
             **{name: value for name, value in options.items() if value is not None},
         )
-    left_out = sum(run.bad_rows for run in grades.runs)
-    complaint = f"rows left out, as they cannot be read: {left_out:,}" if left_out else ""
+    complaint = "; ".join(
+        f"rows left out of {run.file}: {run.bad_rows:,}, first where {run.bad_row_reasons[0]}"
+        for run in grades.runs
+        if run.bad_rows
+    )
     return Reply(text(grades), grades.to_json(), grades.exit_code, complaint=complaint)
 
 

@@ -149,7 +149,7 @@ class _Document:
                 self._item = 0
                 yield from self._array() if sign == "[" else [self._value()]
         except _BrokenError as broken:
-            yield Record({}, self._line, self._item, str(broken))
+            yield Record({}, self._line, self._item, f"{broken}; the reading ends here")
 
     def _array(self) -> Iterator[Record]:
         self._at += 1

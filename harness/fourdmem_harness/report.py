@@ -44,9 +44,8 @@ h3 + p { margin: 0 0 .3rem; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
 th, td { padding: .15rem .5rem; text-align: right; vertical-align: top; }
 th { font-size: .85rem; border-bottom: 1px solid var(--line); }
-tr > :first-child, .words :is(th, td) { text-align: left; }
-tr > :first-child { padding-left: 0; }
-.words td { border-bottom: 1px solid var(--line); padding-block: .3rem; }
+tr > :first-child { text-align: left; padding-left: 0; }
+ul { padding-left: 1.2rem; }
 .measure tr > :first-child { width: 30%; }
 .measure tr > :nth-child(2) { width: 26%; vertical-align: middle; }
 .measure td:nth-child(n+3) { white-space: nowrap; }
@@ -135,7 +134,7 @@ def folded(summary: object, *parts: object) -> Html:
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], style: str = "") -> Html:
-    """Columns of figures after a first of names, or with the `style` "words", all of text."""
+    """Columns of figures after a first of names. `style` is a class of the style sheet."""
     head = tag("tr", *(tag("th", cell, scope="col") for cell in header))
     body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
     return tag("div", tag("table", join((head, *body), "\n"), class_=style), class_="wide")

@@ -93,7 +93,7 @@ def test_an_unreadable_gold_is_listed_and_earns_nothing(saved):
 
 def test_runs_are_compared_problem_by_problem(saved):
     old = [{"id": n, "gold": 1, "response": int(n < 50)} for n in range(101)]
-    new = [{"id": n, "gold": 1, "response": int(n < 58)} for n in reversed(range(100))]
+    new = [{"id": str(n), "gold": 1.0, "response": int(n < 58)} for n in reversed(range(100))]
     found = grade(saved(new), against=saved(old, "old.jsonl")).to_json()
     lead = found["difference"]
     assert (lead["problems"], lead["better"], lead["worse"]) == (100, 8, 0)

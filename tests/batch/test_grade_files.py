@@ -49,6 +49,7 @@ FORMATS = {
     "lines by id": lambda: "\n".join(json.dumps({n: row}) for n, row in enumerate(ROWS)).encode(),
     "gzip": lambda: gzip.compress(LINES),
     "csv": lambda: as_csv(ROWS),
+    "nul": lambda: as_csv([row | {"question": row["question"] + "\0"} for row in ROWS]),
     "tsv": lambda: as_csv(ROWS, delimiter="\t"),
     "excel": lambda: as_csv(ROWS, "\ufeffsep=;\r\nRun 3, final;;\r\n;;\r\n", delimiter=";") + b";;",
     "gzip csv": lambda: gzip.compress(as_csv(ROWS)),
@@ -156,13 +157,14 @@ def test_naming_one_field_settles_the_doubt(saved):
     ("content", "reason"),
     [
         (LINES + b'{"gold": "7", "resp', "line 5 is not JSON"),
+        (b"INFO: sampling, 4 rows\n" + LINES, "line 1 is not JSON"),
         (LINES + b'{"gold": "7"}', 'line 5 has no "response"'),
         (gzip.compress(LINES) + gzip.compress(LINES)[:12], "line 5 and all after it cannot be"),
         (as_csv(ROWS) + b"c,1,000,5", "line 7 has 4 cells under 3 names"),
         (as_csv(ROWS) + b"c,1,\xff", "line 7 is not UTF-8 text"),
         (as_csv(ROWS) + b'c,1,"cut', "line 7 and all after it cannot be read as CSV"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_row_is_named_and_the_rest_are_graded(saved, content, reason):
     run = grade(saved(content, "run")).run

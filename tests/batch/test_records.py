@@ -16,6 +16,7 @@ def read(data, **options):
     return [f"{each.place} {each.problem}" if each.problem else each.fields for each in found]
 
 
+END = "; the reading ends here"
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('a\n\r\u2028é"\\[]{}, ', max_size=6),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab{,"), inner, max_size=2),
@@ -64,9 +65,9 @@ def test_a_bad_line_is_reported_and_the_rest_are_read(line, problem):
 @pytest.mark.parametrize(
     ("rest", "found"),
     [
-        (b"", ["line 2, item 2 is missing: the file ends inside the array"]),
-        (b'\n{"a": 2}]', ["line 3, item 2 is not JSON: Expecting ',' or ']'"]),
-        (b',\n{"a":\n}]', ["line 3, item 2 is not JSON: Expecting value (line 4)"]),
+        (b"", ["line 2, item 2 is missing: the file ends inside the array" + END]),
+        (b'\n{"a": 2}]', ["line 3, item 2 is not JSON: Expecting ',' or ']'" + END]),
+        (b',\n{"a":\n}]', ["line 3, item 2 is not JSON: Expecting value (line 4)" + END]),
         (b", 5, {}]", ["line 2, item 2 is not a JSON object", {}]),
         (b', {"\xff": 1}, {}]', ["line 2, item 2 is not UTF-8 text", {}]),
     ],

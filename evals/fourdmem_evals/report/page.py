@@ -9,7 +9,7 @@ from fourdmem_evals.report.svg import method_of, svg
 from fourdmem_evals.report.table import HEADER, by_metric, row_of, title, verdicts
 from fourdmem_evals.results import US, Result
 from fourdmem_harness import report
-from fourdmem_harness.report import Figure, Html, join, tag
+from fourdmem_harness.report import Figure, Html, tag
 
 _OPEN_REMARKS = 3
 _HOW_TO_READ = (
@@ -20,7 +20,7 @@ _HOW_TO_READ = (
 
 
 def page(results: Sequence[Result], model: str | None) -> Html:
-    """The finding, a row for each data set with its wins and losses, and then every figure."""
+    """The finding, each data set with its wins and losses, and then every figure."""
     about = f"{US} {__version__}" + (f", asking the model {model}" if model else "")
     colours = report.palette([[US], *([US, *_methods(result)] for result in results)])
     overview = (_overview(result, f"#result-{n}") for n, result in enumerate(results))
@@ -32,7 +32,7 @@ def page(results: Sequence[Result], model: str | None) -> Html:
     return report.page(
         f"{US} evals",
         finding(results),
-        report.table(("task and data", "ahead on", "behind on", "floors"), overview, "words"),
+        tag("ul", *overview),
         report.note(f"{_HOW_TO_READ} Made by {about}."),
         *sections,
     )
@@ -44,18 +44,13 @@ def _methods(result: Result) -> list[str]:
     return systems + [method_of(curve, systems) for curve in curves]
 
 
-def _overview(result: Result, link: str) -> list[Html]:
-    found = list(contests(result))
-    sides = (
-        join(tag("div", contest) for contest in found if contest.outcome == outcome)
-        for outcome in ("ahead", "behind")
-    )
+def _overview(result: Result, link: str) -> Html:
+    name = title(result) if result.not_run else tag("a", title(result), href=link)
     floors = "; ".join(verdicts(result))
-    return [
-        tag("span", title(result)) if result.not_run else tag("a", title(result), href=link),
-        *sides,
-        report.failure(floors) if result.failures or result.not_run else tag("span", floors),
-    ]
+    state = report.failure(floors) if result.failures or result.not_run else floors
+    decided = sorted((c for c in contests(result) if c.outcome != "level"), key=lambda c: c.outcome)
+    sides = (tag("li", f"{contest.outcome} on {contest}") for contest in decided)
+    return tag("li", name, ": ", state, tag("ul", *sides))
 
 
 def _parts(result: Result, colours: Mapping[str, str]) -> Iterator[Html]:

@@ -1,6 +1,7 @@
 """Find the fields of a sampler's file, and turn its rows into samples to check."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -95,12 +96,12 @@ class Samples:
             _required(values, fields.group) if self._group_is_given else _find(values, fields.group)
         )
         name = None if name is _ABSENT else name
-        problem = f"row {row}" if name is None else f"{name}"
+        problem = f"row {row}" if name is None else _spelt(name)
         if fields.problem and not self._group_is_given:
             problem = claim["problem"]
         elif not self._group_is_given:
             # Ids start again in each data set, but the golds differ.
-            problem += f"\0{claim['gold']}"
+            problem += "\0" + _spelt(claim["gold"])
         keyword = self._checker.required[-1]
         return [
             Sample(record, number, name, problem, {**claim, keyword: response}, response)
@@ -120,6 +121,11 @@ class Samples:
         if re.search(r":=\s*(by)?\s*$", problem[-200:]):
             problem = f"{problem.rstrip()} sorry\n"
         return claim | {"problem": problem} | ({"answers": read("answers", gold)} if gold else {})
+
+
+def _spelt(value: object) -> str:
+    """A data frame may turn 18 into 18.0, which is still the same id or gold."""
+    return unicodedata.normalize("NFKC", str(value)).strip().removesuffix(".0")
 
 
 def _find(value: Any, path: str | None) -> Any:

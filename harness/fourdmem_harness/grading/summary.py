@@ -38,7 +38,7 @@ def finding(grades: Grades) -> str:
     return (
         f"{run.file} is {size if abs(lead.value) > 1e-9 else 'level with'} {against.run.file} in"
         f" pass@1 on the {_count(against.shared, 'problem')} that they share"
-        f" ({_points(lead)}){f', {chance}' * (abs(lead.value) > 1e-9)}."
+        f" (95% interval {_points(lead)}){f', {chance}' * (abs(lead.value) > 1e-9)}."
     )
 
 
@@ -154,7 +154,7 @@ def _sample(failure: Failure, key: str) -> Html:
         for label, shown in texts.items()
         if shown or label != "question"
     )
-    place = tag("span", failure.place, class_="quiet")
+    place = tag("span", f"{failure.place}:", class_="quiet")
     return report.folded(report.join((place, failure.reason), " "), *parts)
 
 

@@ -17,6 +17,8 @@ MAX_ROW_BYTES = 256 * 1024 * 1024
 _HEAD_BYTES = 64 * 1024
 _PARQUET_ROWS = 64
 _JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
+_JSON_START = re.compile(rb'\A(\xef\xbb\xbf)?\s*[\[{]|\n\{"\w')
+"""Also after a line of log. Inside a cell of CSV, the quote would be doubled."""
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _LIST_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING}),?\s*)+\]")
 
@@ -30,7 +32,7 @@ def read_table(file: IO[bytes], name: str) -> Iterator[Record]:
         head = _head(file)
         if binary_format(head) == "Parquet":
             rows = _parquet(file)
-        elif _JSON_NAME.search(name) or head.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in b"{[":
+        elif _JSON_NAME.search(name) or _JSON_START.search(head):
             rows = read_records(file, exact=True, limit=MAX_ROW_BYTES)
         else:
             rows = _csv(file, head)
@@ -92,7 +94,7 @@ def _parquet(file: IO[bytes]) -> Iterator[Record]:
 
 
 def _csv(file: IO[bytes], head: bytes) -> Iterator[Record]:
-    if b"\0" in head[:256]:
+    if b"\0" in head.partition(b"\n")[0]:
         raise InputError(f"{NOT_UTF8}; save it as UTF-8 JSON Lines or CSV, or as Parquet")
     csv.field_size_limit(MAX_ROW_BYTES)
     text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
