@@ -17,9 +17,11 @@ from fourdmem.memory.goals import Goal, acting_in, goal_named, set_goal
 from fourdmem.notes import plan_of
 from fourdmem.results import Kind, Note, NoteType, Plan, Slice
 from fourdmem.storage import objects, plans
-from fourdmem.storage.location import find_store
+from fourdmem.storage.database import Purpose
+from fourdmem.storage.location import locate
 from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.times import to_ticks
+from fourdmem.transfer.relocation import Follower
 
 if TYPE_CHECKING:
     from fourdmem.facts.record import Facts
@@ -68,7 +70,8 @@ class Memory:
         now_fn: Callable[[], float] = time.time,
     ) -> None:
         model = model or os.getenv("FOURDMEM_MODEL") or None
-        self.engine = Engine(store_folder(path), model, now_fn)
+        folder, follow = _found(path)
+        self.engine = Engine(folder, model, now_fn, follow)
         if agent is None:
             agent = os.getenv("FOURDMEM_AGENT") or DEFAULT_AGENT
         self.agent = Agent(self.engine, agent)
@@ -275,9 +278,21 @@ def _ticks(moment: datetime | str | None) -> int | None:
 
 
 def store_folder(path: str | os.PathLike[str] | None, here: Path | None = None) -> Path:
+    """The folder that is named, or else that of the project which holds `here`."""
+    return _found(path, here)[0]
+
+
+def _found(
+    path: str | os.PathLike[str] | None, here: Path | None = None
+) -> tuple[Path, Callable[[Purpose], Path] | None]:
+    """The store's folder and, if it can move, what follows it."""
     if path == "":
         raise BadInputError("the store's path is empty")
     named = path or os.getenv("FOURDMEM_STORE")
     if named:
-        return Path(named).expanduser()
-    return find_store(here or Path.cwd(), Path.home().resolve())
+        return Path(named).expanduser(), None
+    location = locate(here or Path.cwd(), Path.home().resolve())
+    if location.common is None:
+        return location.folder(), None
+    follow = Follower(location)
+    return follow("whole"), follow

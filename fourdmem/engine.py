@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from fourdmem.language.model import load_model
 from fourdmem.storage import places, plans
-from fourdmem.storage.database import Database
+from fourdmem.storage.database import Database, Purpose
 from fourdmem.storage.schema import TICKS_PER_SECOND
 from fourdmem.text import MAX_NAME_BYTES, checked_bytes
 
@@ -19,9 +19,13 @@ if TYPE_CHECKING:
 
 class Engine:
     def __init__(
-        self, folder: Path, model: str | None = None, now_fn: Callable[[], float] = time.time
+        self,
+        folder: Path,
+        model: str | None = None,
+        now_fn: Callable[[], float] = time.time,
+        follow: Callable[[Purpose], Path] | None = None,
     ) -> None:
-        self.database = Database(folder)
+        self.database = Database(folder, follow)
         self.model_name = model
         self.now_fn = now_fn
 

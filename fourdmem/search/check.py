@@ -3,6 +3,7 @@
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
+from fourdmem.search.vectors import enrolled
 from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.salvage import UNREADABLE, agree, readable, row_count
 
@@ -37,6 +38,18 @@ class SoundVectors(NamedTuple):
 
 def sound_vectors(db: Connection) -> SoundVectors:
     return SoundVectors(readable(db, "SELECT * FROM models"), readable(db, _SOUND_VECTORS))
+
+
+def carry_vectors(source: Connection, target: Connection, ids: dict[int, int]) -> None:
+    """To another store, which holds some of the notes under these other ids."""
+    sound = sound_vectors(source)
+    models = {id_: enrolled(target, fingerprint) for id_, fingerprint in sound.models}
+    carried = [
+        (ids[note], start, stop, models[model], vector)
+        for note, start, stop, model, vector in sound.vectors
+        if note in ids
+    ]
+    SoundVectors([], carried).put_into(target)
 
 
 def list_uses(db: Connection) -> None:

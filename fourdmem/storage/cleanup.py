@@ -8,7 +8,6 @@ from fourdmem.errors import DamagedError, NotFoundError, UnavailableError
 from fourdmem.storage import events, objects
 from fourdmem.storage.database import (
     BUSY_SECONDS,
-    DATABASE_NAME,
     Connection,
     Database,
     add_to_counter,
@@ -16,6 +15,7 @@ from fourdmem.storage.database import (
     next_generation,
 )
 from fourdmem.storage.events import Event
+from fourdmem.storage.location import DATABASE_NAME, PENDING_NAME
 from fourdmem.storage.packs.writer import DRAFT_NAME
 from fourdmem.storage.salvage import read_history, table_names
 from fourdmem_harness.files import sync_folder
@@ -56,6 +56,8 @@ def erase(database: Database, chosen: Callable[[Event], bool]) -> int:
 @contextmanager
 def erasing(database: Database) -> Iterator[Connection]:
     """A write. Once the block has ended, no file of the store holds what it deleted."""
+    if database.folder.name == PENDING_NAME:
+        raise UnavailableError("nothing can be erased from here: git's folder is read-only")
     with upkeep_lock(database):
         try:
             with database.writing() as db:

@@ -9,16 +9,19 @@ from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from fourdmem.errors import BadInputError, DamagedError, FourdmemError, UnavailableError
+from fourdmem.storage.location import DATABASE_NAME
 from fourdmem.storage.migrations import format_of, migrate
 from fourdmem.storage.schema import APPLICATION_ID, FORMAT, GUARD, schema_of
 
 if TYPE_CHECKING:
     from fourdmem.storage.packs.reader import PackFolder
 
-DATABASE_NAME = "fourdmem.db"
+Purpose = Literal["read", "write", "whole"]
+"""Why the store is wanted. Upkeep and export need the whole of it, wherever parts may lie."""
+
 BUSY_SECONDS = 120
 OLDEST_SQLITE = (3, 35)
 """It brought RETURNING, and upserts that name no key."""
@@ -46,11 +49,11 @@ class Connection(sqlite3.Connection):
 class Database:
     """One connection, shared by threads in turn. Nothing is made on disk before the first write.
 
-    Each transaction goes to the files that bear the store's name at that moment. `follow`, given
-    whether a write is coming, says which folder that is, for a store that can move.
+    Each transaction goes to the files that bear the store's name at that moment. For a store that
+    can move, `follow` says which folder that is.
     """
 
-    def __init__(self, folder: Path, follow: Callable[[bool], Path] | None = None) -> None:
+    def __init__(self, folder: Path, follow: Callable[[Purpose], Path] | None = None) -> None:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise UnavailableError(
                 f"this Python has SQLite {sqlite3.sqlite_version}, and fourdmem needs"
@@ -160,8 +163,7 @@ class Database:
     def exists(self) -> bool:
         """Whether anything was ever written."""
         with self._lock:
-            if self._follow and not (self._turns and self._turns.in_transaction):
-                self._point_at(self._follow(False))
+            self._find("whole")
             return self.file.exists()
 
     def blank(self, format_: int = FORMAT) -> Connection:
@@ -170,25 +172,41 @@ class Database:
         db.executescript(f"PRAGMA synchronous = OFF; {_blank(format_)}")
         return db
 
+    @contextmanager
+    def drafting(self) -> Iterator[Connection]:
+        """A new database in `draft_file`, to be renamed once it is whole. It needs a lock."""
+        for leftover in self.folder.glob(f"{self.draft_file.name}*"):
+            leftover.unlink()
+        self.draft_file.touch(mode=0o600)
+        with self._explained(), closing(self._new_connection(self.draft_file)) as db:
+            db.executescript(_SETTINGS)
+            yield db
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
             self._disconnect()
 
     def _point_at(self, folder: Path) -> None:
-        if folder is not getattr(self, "folder", None):
-            self.folder = folder
-            self.file = folder / DATABASE_NAME
-            self._log = f"{self.file}-wal"
-            self._turn_file = f"{self.file}.turn"
+        self.folder = folder
+        self.file = folder / DATABASE_NAME
+        self.draft_file = folder / f"{DATABASE_NAME}.new"
+        self._log = f"{self.file}-wal"
+        self._turn_file = f"{self.file}.turn"
+
+    def _find(self, purpose: Purpose) -> None:
+        busy = any(db and db.in_transaction for db in (self._connection, self._turns))
+        if self._follow and not busy and (folder := self._follow(purpose)) != self.folder:
+            self._epoch += 1
+            self._disconnect()
+            self._point_at(folder)
 
     def _connect(self, create: bool) -> Connection:
         if self._closed:
             raise UnavailableError("the store is closed")
         if self._connection is not None and self._connection.in_transaction:
             return self._connection
-        if self._follow and not (self._turns and self._turns.in_transaction):
-            self._point_at(self._follow(create))
+        self._find("write" if create else "read")
         if self._connection is None or not self._is_current() or (create and self._is_snapshot):
             self._drop_stale_log()
             if create and not self.file.exists():
@@ -336,22 +354,15 @@ class Database:
                     with (self.folder / ".gitignore").open("a") as ignore:
                         ignore.write(f"\n{_IGNORED}")
                     self._drop_log()
-                    self._build().replace(self.file)
+                    with self.drafting() as db:
+                        db.executescript(f"{_blank(FORMAT)} PRAGMA journal_mode = WAL;")
+                    self.draft_file.replace(self.file)
                     sync_folder(self.folder)
                     sync_folder(self.folder.parent)
         except OSError as error:
             raise UnavailableError(
                 f"cannot make a store at {self.folder}: {error.strerror}"
             ) from error
-
-    def _build(self) -> Path:
-        draft = self.file.with_name(f"{DATABASE_NAME}.new")
-        for leftover in self.folder.glob(f"{draft.name}*"):
-            leftover.unlink()
-        draft.touch(mode=0o600)
-        with closing(self._new_connection(draft)) as db:
-            db.executescript(f"{_SETTINGS} {_blank(FORMAT)} PRAGMA journal_mode = WAL;")
-        return draft
 
     def unwritable(self, error: OSError) -> UnavailableError:
         return UnavailableError(f"cannot write to the store at {self.folder}: {error.strerror}")

@@ -1,15 +1,19 @@
-"""Merging an export into a store, by recording the events that the store has not seen."""
+"""Merging an export or another store into a store, by recording the events that it lacks."""
 
 import json
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Callable
 
-from fourdmem.errors import BadInputError, NotFoundError
+from fourdmem.errors import BadInputError, DamagedError, NotFoundError
 from fourdmem.memory.evidence import claim_in
 from fourdmem.notes import EVIDENCE, parse_evidence
-from fourdmem.storage import events, objects, plans, ties
-from fourdmem.storage.database import Connection
+from fourdmem.palace.codes import add_code
+from fourdmem.search.check import carry_vectors
+from fourdmem.search.index import Index
+from fourdmem.storage import events, objects, plans, salvage, ties
+from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.events import Event
 from fourdmem.storage.objects import Object
 from fourdmem.storage.schema import FORMAT
@@ -44,15 +48,51 @@ def body_of(records: list[Record]) -> list[Record]:
     return records[1:-1]
 
 
+def merge_store(theirs: Connection, target: Database, after: int | None) -> None:
+    """Take in the whole of another store of the same user, its verdicts and vectors too, or fail.
+
+    If it began as a copy of the target, `after` is the number of the last event that they shared.
+    What followed then simply counts as done here.
+    """
+    history = salvage.read_history(theirs)
+    if history.lost:
+        raise DamagedError("some events are damaged: run `fourdmem fsck`")
+    numbered = zip(history.events, history.replayed(), strict=True)
+    new = [event for (seq, _), event in numbered if seq > (after or 0)]
+    wanted = {id_ for event in new for id_ in (event.plan, event.object) if id_}
+    cited = {event.data.get("evidence") for event in new}
+    wanted |= {id_ for id_, oid in objects.loose_of_type(theirs, EVIDENCE).items() if oid in cited}
+    index = Index(target)
+
+    def index_note(note: Object) -> None:
+        index.add(db, note, index.prepare([note.text], None)[0])
+        add_code(db, note)
+
+    with target.writing() as db:
+        merge, ids = Merge(db, time.time_ns() // 1000, index_note, trusted=True), {}
+        for id_ in sorted(wanted.union(objects.ids(theirs) if after is None else ())):
+            ids[id_] = merge.put(*objects.get(theirs, id_)[2:])
+        for event in new:
+            plan, object_ = ids.get(event.plan or 0), ids.get(event.object or 0)
+            merge.record(event._replace(plan=plan, object=object_))
+        if after is None:
+            merge.finish()
+        carry_vectors(theirs, db, ids)
+
+
 class Merge:
     """Lives inside one transaction, so that a bad line leaves nothing behind."""
 
-    def __init__(self, db: Connection, now: int, index_note: Callable[[Object], None]) -> None:
+    def __init__(
+        self, db: Connection, now: int, index_note: Callable[[Object], None], trusted: bool = False
+    ) -> None:
         self._db = db
         self._now = now
         self._index_note = index_note
         self._objects: dict[str, tuple[int, str]] = {}
-        self._seen = Counter(_identity(_unchecked(event)) for event in events.select(db))
+        self._seen = Counter(
+            _identity(event if trusted else _unchecked(event)) for event in events.select(db)
+        )
         self._ours: dict[tuple[int, int], tuple[Tie, int] | None] = {}
         self._bearings = Bearings(db)
         self.new_events = 0
@@ -91,10 +131,13 @@ class Merge:
             raise BadInputError("the text was changed: it does not match its oid")
         if type_ == EVIDENCE:
             claim_in(parse_evidence(data))
+        self._objects[oid] = self.put(type_, data), type_
+
+    def put(self, type_: str, data: bytes) -> int:
         stored = objects.put(self._db, type_, data)
-        self._objects[oid] = stored.id, type_
         if type_ == objects.NOTE:
             self._index_note(stored)
+        return stored.id
 
     def _add_event(self, record: Record) -> None:
         fields = record.fields
@@ -110,15 +153,21 @@ class Merge:
                 fields["data"],
             )
         )
-        identity = _identity(event)
-        if self._seen[identity]:
-            self._seen[identity] -= 1
-            return
         if is_tie:
             tie = ties.tie_of(event)
             self._id_of(tie.evidence, EVIDENCE)
             plans.get(self._db, tie.plan)
             to_moment(tie.time)
+        self.record(event)
+
+    def record(self, event: Event) -> None:
+        """Unless the store has it already."""
+        identity = _identity(event)
+        if self._seen[identity]:
+            self._seen[identity] -= 1
+            return
+        if event.verb == "tie":
+            tie = ties.tie_of(event)
             if (tie.plan, tie.object) not in self._ours:
                 self._ours[tie.plan, tie.object] = self._current(tie.plan, tie.object)
         events.record(self._db, event)

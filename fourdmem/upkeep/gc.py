@@ -9,7 +9,7 @@ from fourdmem.errors import DamagedError
 from fourdmem.palace.strays import reorganize
 from fourdmem.storage import objects
 from fourdmem.storage.cleanup import scrub_if_due, tidy, upkeep_lock
-from fourdmem.storage.database import DATABASE_NAME
+from fourdmem.storage.location import DATABASE_NAME
 from fourdmem.storage.packs.reader import FOLDER_NAME
 from fourdmem.storage.repack import pack_loose
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import threading
 import zlib
@@ -7,6 +8,7 @@ from contextlib import closing
 import pytest
 from filelock import FileLock
 
+from fourdmem import Memory
 from fourdmem.errors import BadInputError, DamagedError, UnavailableError
 from fourdmem.storage import cleanup, events, objects, plans
 from fourdmem.storage import database as databases
@@ -53,10 +55,17 @@ def test_a_folder_that_holds_other_files_keeps_its_mode(store_path, put, theirs,
 
 
 def test_a_store_is_durable_and_overwrites_what_it_deletes(database, disk):
-    names = ["synchronous", "secure_delete", "temp_store", "journal_mode", "busy_timeout"]
+    names = [
+        "synchronous",
+        "fullfsync",
+        "secure_delete",
+        "temp_store",
+        "journal_mode",
+        "busy_timeout",
+    ]
     with database.writing() as db:
         found = [db.execute(f"PRAGMA {name}").fetchone()[0] for name in names]
-    assert found == [2, 1, 2, "wal", 120_000]
+    assert found == [2, 1, 1, 2, "wal", 120_000]
     header = disk.db.read_bytes()
     assert (disk.db.name, header[60:64], header[68:72]) == ("fourdmem.db", b"\0\0\0\2", b"4dmm")
 
@@ -259,3 +268,102 @@ def test_each_kind_of_event_changes_its_own_table(database):
             events.record(db, event)
             assert db.execute(f"SELECT count(*) FROM {table}").fetchone() == (1,)
             assert list(events.select(db))[-1] == list(read_history(db).replayed())[-1] == event
+
+
+def test_a_write_never_joins_a_read(database, put):
+    put(["first"])
+    with database.reading():
+        assert told(UnavailableError, put, ["second"]) == (
+            "cannot write to the store in the middle of a read"
+        )
+
+
+def test_a_note_stored_during_an_export_is_kept(memory, store_path):
+    memory.store("before")
+    exporting = memory.export()
+    next(exporting)
+    oid = memory.store("during").oid
+    with Memory(store_path) as other:
+        assert other.cas(oid) == b"during"
+    assert "during" not in str(list(exporting))
+    abandoned = memory.export()
+    next(abandoned)
+    oid = memory.store("abandoned").oid
+    del abandoned
+    assert memory.cas(oid) == b"abandoned"
+
+
+def restore_folder(backup, store):
+    shutil.rmtree(store)
+    shutil.copytree(backup, store)
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        (lambda backup, store: shutil.rmtree(store), []),
+        (lambda backup, store: (store / "fourdmem.db").unlink(), []),
+        (restore_folder, ["backed up"]),
+        (lambda old, store: (old / "fourdmem.db").replace(store / "fourdmem.db"), ["backed up"]),
+        (lambda backup, store: (store / "fourdmem.db-wal").unlink(), ["backed up", "later"]),
+    ],
+    ids=["deleted", "database deleted", "restored", "database restored", "log deleted"],
+)
+def test_an_open_memory_follows_a_store_that_is_deleted_or_replaced(
+    store_path, tmp_path, change, left
+):
+    with Memory(store_path) as memory:
+        memory.store("backed up")
+    shutil.copytree(store_path, tmp_path / "backup")
+    with Memory(store_path) as memory:
+        memory.store("later")
+        memory.recall("later")
+        change(tmp_path / "backup", store_path)
+        memory.store("afterwards")
+        assert "afterwards" in memory.recall("afterwards").text
+        with Memory(store_path) as other:
+            assert sorted(note.text for note in other.recall().notes) == ["afterwards", *left]
+            assert other.fsck().problems == []
+
+
+def test_a_write_is_not_acknowledged_if_the_store_went_meanwhile(database, put):
+    with pytest.raises(UnavailableError, match="deleted or replaced"), database.writing():
+        put(["lost"])
+        shutil.rmtree(database.folder)
+
+
+def test_a_database_that_was_copied_over_under_its_log_takes_no_write(database, put, disk, texts):
+    put(["backed up"])
+    cleanup.tidy(database)
+    backup = disk.db.read_bytes()
+    put(texts.notes(300))
+    cleanup.tidy(database)
+    put(texts.notes(50))
+    disk.db.write_bytes(backup)
+    os.utime(disk.db, (1, 1))
+    for _ in range(2):
+        assert "is damaged" in told(DamagedError, put, ["would vanish"])
+
+
+def test_a_store_that_a_later_release_upgrades_takes_no_write(put, disk):
+    put(["hello"])
+    disk.sql("PRAGMA user_version = 99")
+    assert "upgrade fourdmem" in told(BadInputError, put, ["more"])
+
+
+def test_no_checkpoint_or_write_runs_in_anothers_turn(database, put, monkeypatch):
+    """That keeps the WAL-reset bug of SQLite up to 3.51.2 away."""
+    put(["hello"])
+    monkeypatch.setattr(databases, "BUSY_SECONDS", 0)
+    with closing(Database(database.folder)) as other, database.turn():
+        assert "locked" in told(UnavailableError, other.writing().__enter__)
+        assert "locked" in told(UnavailableError, cleanup._empty_log, other, 0)
+        assert texts_in(other) == ["hello"]
+
+
+def test_too_old_an_sqlite_is_named(store_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    assert told(UnavailableError, Database, store_path) == (
+        "this Python has SQLite 3.34.1, and fourdmem needs 3.35 or later: use a newer Python"
+    )

@@ -239,3 +239,36 @@ def test_the_help_says_what_can_be_forgotten():
     assert " ".join(parser.format_help().split()).count(
         " oid at least 8 characters of the id of a note, a principle or a goal "
     )
+
+
+@pytest.mark.parametrize("kind", ["landmark", "path", "agent"])
+def test_a_name_is_erased_from_every_file_and_the_rest_stays(memory, disk, cli, kind):
+    name = "xqzzyvkwj"
+    agent = memory.for_agent(name if kind == "agent" else "other")
+    agent.goal("open the vault")
+    agent.store("the vault is in the cellar", kind="good")
+    agent.palace.go("1,2,3")
+    for each in ("kept", name.upper() if kind == "landmark" else "also kept"):
+        agent.palace.mark(each)
+    for each, stop in (("stroll", "1,1,1"), (name if kind == "path" else "tour", "2,2,2")):
+        agent.palace.save_path(each, [stop])
+        agent.palace.follow(each)
+    memory.gc()
+    assert name in str(list(memory.export())).lower()
+    ran = cli("forget", "--name", name)
+    assert (ran.code, ran.out) == (0, f"forgot the {kind}\n")
+    assert not any(name.encode() in content.lower() for content in disk.contents().values())
+    assert [(plan.goal, plan.good) for plan in memory.goals()] == [("open the vault", 1)]
+    assert len(memory.palace.landmarks()) == 2 - (kind == "landmark")
+    assert [path.echo_count for path in memory.palace.paths()] == [1] * (2 - (kind == "path"))
+    assert memory.fsck().problems == []
+    assert (cli("forget", "--name", name).code, cli("forget").code) == (1, 2)
+
+
+def test_no_name_is_erased_at_the_price_of_what_damaged_events_held(memory, disk):
+    for name in ("first", "second"):
+        memory.palace.mark(name)
+    disk.sql("UPDATE events SET data = '{}' WHERE instr(data, 'first')")
+    with pytest.raises(DamagedError, match="fsck"):
+        memory.forget(name="second")
+    assert len(memory.palace.landmarks()) == 2
