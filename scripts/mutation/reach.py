@@ -11,7 +11,6 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import coverage
 import pytest
 
 from mutation.project import LISTS, REPORTS, files, is_under, read, read_settings
@@ -25,6 +24,9 @@ def pytest_runtest_protocol(
     item: pytest.Item, nextitem: pytest.Item | None
 ) -> Generator[None, object, object]:
     """Keeps a record for each test file, with the digests of the files that it holds for."""
+    # Not at the top: it loads SQLite, which would keep the TMPDIR from before a worker's own.
+    import coverage
+
     root = item.config.rootpath
     include = [f"{root / source}/*" for source in read_settings(root).sources]
     tracer = coverage.Coverage(data_file=None, config_file=False, include=include)

@@ -213,7 +213,7 @@ def named(name, old, new, test, extra=""):
 
 def test_named_mutants(toy):
     more = f"""
-        import os, subprocess, sys, pytest
+        import os, sqlite3, subprocess, sys, pytest
 
         def test_child():
             code = "from toy.shapes import SIDES; print(SIDES)"
@@ -223,6 +223,8 @@ def test_named_mutants(toy):
             with pytest.raises(PermissionError):
                 os.remove({str(toy.root / "pyproject.toml")!r})
             open("scratch", "w").close()
+            # It outgrows its cache, and so needs SQLite's temporary folder.
+            sqlite3.connect("").execute("CREATE TABLE big AS SELECT randomblob(9000000)")
     """
     mutants = [
         named("caught", "SIDES = 4", "SIDES = 5", "corners"),
