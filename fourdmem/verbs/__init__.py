@@ -29,7 +29,7 @@ HOMES = (
     "fourdmem.cli.walk",
     "fourdmem.verbs.lean",
     "fourdmem.verbs.math_verify",
-    "fourdmem.verbs.batch",
+    "fourdmem.verbs.grade",
     "fourdmem.verbs.mini_swe",
     "fourdmem.agent.mcp.command",
     "fourdmem.agent.commands",

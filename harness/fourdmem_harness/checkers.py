@@ -25,7 +25,7 @@ _ALIKE = 0.75
 
 def as_text(value: object) -> str:
     """A number is spelt out with all its digits."""
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         raise ValueError("text")
     return str(value)
 

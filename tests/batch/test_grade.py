@@ -179,12 +179,10 @@ def test_without_a_folder_the_work_is_kept_only_until_it_is_whole(saved, cache):
 
 
 def test_the_input_is_never_overwritten_nor_a_folder_shared(saved, tmp_path):
-    from filelock import FileLock
-
     with pytest.raises(InputError, match="would overwrite the input"):
         grade(saved(ROWS, "verdicts.jsonl"), out=tmp_path)
     assert len((tmp_path / "verdicts.jsonl").read_text().splitlines()) == 30
-    with FileLock(tmp_path / ".lock"), pytest.raises(InputError, match="another run is using it"):
+    with run._work_folder(tmp_path, []), pytest.raises(InputError, match="another run is using"):
         grade(saved(ROWS), out=tmp_path)
 
 

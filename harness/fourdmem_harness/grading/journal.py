@@ -69,14 +69,20 @@ class Journal:
 
 
 def _line(sample: Sample, digest: str, verdict: Verdict) -> dict[str, Any]:
-    record, name = sample.record, sample.name
-    line = {"id": _simple(record.fields.get("id")), "line": record.line or None}
+    record = sample.record
+    line = {
+        "id": _simple(record.fields.get("id")),
+        "line": record.line or None,
+        "sample": sample.number,
+        "group": _simple(sample.name),
+        **verdict.to_json(),
+        "digest": digest,
+    }
     if record.item:
         line["item"] = record.item
-    line["sample"] = sample.number
-    line["group"] = _simple(name)
-    line.update(verdict.to_json(), digest=digest)
-    return line | {"bad_input": True} if verdict.bad_input else line
+    if verdict.bad_input:
+        line["bad_input"] = True
+    return line
 
 
 def _simple(value: object) -> object:

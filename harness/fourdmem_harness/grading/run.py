@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections import Counter
@@ -138,8 +139,8 @@ class _Grader:
                         run.bad_row_reasons.append(f"{sample.place} {sample.problem}")
                     continue
                 record = sample.record
-                parts = (self._options, sample.problem, record.place, *sample.claim.values())
-                digest = _hash("\0".join(map(str, parts))).hex()
+                place = f"{record.line} {record.item} {sample.problem}"
+                digest = _hash("\0".join([self._options, place, *map(str, sample.claim.values())]))
                 known = journal.replay(digest)
                 size = record.size if sample.number == 1 else 0
                 progress.read(1)
@@ -163,12 +164,12 @@ class _Grader:
             self._merge_votes(runner)
 
     def _count(self, sample: Sample, verdict: Verdict) -> tuple[int, str | None]:
-        run, outcome = self.run, verdict.verdict.value
+        run, outcome = self.run, str(verdict.verdict)
         run.verdicts[outcome] += 1
-        problem = int.from_bytes(_hash(sample.problem), signed=True)
+        problem = hash(sample.problem)
         if verdict.passed:
             return problem, RIGHT
-        if self._gold_is_unreadable(sample, verdict):
+        if verdict.bad_input and self._gold_is_unreadable(sample, verdict):
             run.unreadable_samples += 1
             if (
                 len(run.unreadable_golds) < MAX_LISTED
@@ -183,8 +184,6 @@ class _Grader:
         return problem, None if run.fields.problem else _vote(sample.response, verdict)
 
     def _gold_is_unreadable(self, sample: Sample, verdict: Verdict) -> bool:
-        if not verdict.bad_input:
-            return False
         if self.run.fields.problem:
             return bool(sample.response.strip())
         return not verdict.details.get("parsed", {"gold": True})["gold"]
@@ -194,6 +193,8 @@ class _Grader:
 
         def work() -> Iterator[Work[tuple[int, str, str]]]:
             for problem, answers in self.ballots.contested():
+                if all(map(_NUMBER.fullmatch, answers)):
+                    continue
                 for (rank, one), (_, other) in combinations(enumerate(answers), 2):
                     if rank == MAX_COMPARED:
                         break
@@ -268,8 +269,8 @@ def _scored(graders: list[_Grader], measures: Sequence[str], asked: Sequence[int
     return Grades(graders[0].run, Comparison(graders[1].run, pairs.total(), better, worse, lead))
 
 
-def _hash(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:8]
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 @contextmanager
@@ -295,8 +296,6 @@ def _opened(name: str) -> Iterator[IO[bytes]]:
 @contextmanager
 def _work_folder(out: PathName | None, names: list[str]) -> Iterator[Path]:
     """`out`, or else a folder in the user's cache, which is removed once the run is whole."""
-    from filelock import FileLock, Timeout
-
     folder = _cache_folder(names) if out is None else Path(out)
     outputs = (folder / name for name in ("verdicts.jsonl", "against.jsonl", "grade.json"))
     if {path.resolve() for path in outputs} & {Path(name).resolve() for name in names}:
@@ -304,10 +303,13 @@ def _work_folder(out: PathName | None, names: list[str]) -> Iterator[Path]:
     with ExitStack() as stack:
         try:
             folder.mkdir(0o700 if out is None else 0o777, parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder / ".lock", timeout=0))
-        except OSError as error:
+            # SQLite's lock is the same on every system, and ends with a killed process.
+            lock = stack.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=0)))
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except (OSError, sqlite3.Error) as error:
             if out is not None:
-                cause = "another run is using it" if isinstance(error, Timeout) else error.strerror
+                cause = "another run is using it" if "is locked" in str(error) else error
                 raise InputError(f"cannot write to {folder}: {cause}") from None
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         yield folder
@@ -325,4 +327,4 @@ def _cache_folder(names: list[str]) -> Path:
         with suppress(OSError):
             if journal.stat().st_mtime < time.time() - KEPT_DAYS * 86_400:
                 shutil.rmtree(journal.parent)
-    return cache / _hash(str([Path(name).resolve() for name in names])).hex()
+    return cache / _hash(str([Path(name).resolve() for name in names]))

@@ -64,6 +64,7 @@ class Samples:
             given = given._replace(gold=gold, response=given.response or "resps")
         self.fields = _detect(head, given)
         self._checker = checker
+        self._said = checker.required[-1]
         self._group_is_given = given.group is not None
         response = self.fields.response or ""
         self._optional = [
@@ -79,42 +80,42 @@ class Samples:
             except InputError as error:
                 yield record._replace(problem=str(error))
 
-    def _samples(self, record: Record, row: int) -> list[Sample]:
+    def _samples(self, record: Record, row: int) -> Iterator[Sample]:
         if record.problem:
             raise InputError(record.problem)
         fields, values = self.fields, record.fields
-        try:
-            responses = responses_in(_required(values, fields.response))
-        except InputError:
-            raise
-        except ValueError as error:
-            raise InputError(f'has {error} as "{fields.response}"') from None
-        if not responses:
-            raise InputError(f'has an empty list as "{fields.response}"')
+        responses = self._responses(_required(values, fields.response))
         claim = self._key(values)
-        name = (
-            _required(values, fields.group) if self._group_is_given else _find(values, fields.group)
-        )
-        name = None if name is _ABSENT else name
+        if self._group_is_given:
+            name = _required(values, fields.group)
+        elif (name := _find(values, fields.group)) is _ABSENT:
+            name = None
         problem = f"row {row}" if name is None else _spelt(name)
-        if fields.problem and not self._group_is_given:
-            problem = claim["problem"]
-        elif not self._group_is_given:
+        if not self._group_is_given:
             # Ids start again in each data set, but the golds differ.
-            problem += "\0" + _spelt(claim["gold"])
-        keyword = self._checker.required[-1]
-        return [
-            Sample(record, number, name, problem, {**claim, keyword: response}, response)
-            for number, response in enumerate(responses, 1)
-        ]
+            problem = claim["problem"] if fields.problem else f"{problem}\0{_spelt(claim['gold'])}"
+        for number, response in enumerate(responses, 1):
+            yield Sample(record, number, name, problem, {**claim, self._said: response}, response)
+
+    def _responses(self, value: object) -> list[str]:
+        try:
+            if responses := responses_in(value):
+                return responses
+            raise ValueError("an empty list")
+        except ValueError as error:
+            raise InputError(f'has {error} as "{self.fields.response}"') from None
 
     def _key(self, values: dict[str, Any]) -> Claim:
         """What the responses of a row are held to."""
         read, fields = self._checker.read, self.fields
-        claim = {n: read(n, values[n]) for n in self._optional if values.get(n) is not None}
+        claim = {}
+        for name in self._optional:
+            if values.get(name) is not None:
+                claim[name] = read(name, values[name])
         gold = _required(values, fields.gold) if fields.gold else None
         if not fields.problem:
-            return claim | {"gold": read("gold", "" if gold is None or gold != gold else gold)}
+            claim["gold"] = read("gold", "" if gold is None or gold != gold else gold)
+            return claim
         parts = (_required(values, name) for name in fields.problem.split("+"))
         problem = "\n".join(read("problem", part or "") for part in parts)
         # miniF2F's JSON Lines end a statement where its proof would begin.
@@ -150,6 +151,8 @@ def _find(value: Any, path: str | None) -> Any:
 
 
 def _required(values: dict[str, Any], path: str | None) -> Any:
+    if path in values:
+        return values[path]
     if (value := _find(values, path)) is _ABSENT:
         raise InputError(f'has no "{path}"')
     return value
