@@ -4,28 +4,42 @@ It keeps no state. All that it knows of a plan it reads from the store, a fixed 
 note, so that one process and many give the same judgments, at a cost that does not grow.
 """
 
-from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fourdmem.engine import Engine
-from fourdmem.judge.lessons import taught
-from fourdmem.judge.other_models import references, unfitted_score
-from fourdmem.judge.reading import read
-from fourdmem.judge.scoring import IN_DOUBT, fitted_score, valence
-from fourdmem.judge.signals import Case
-from fourdmem.judge.weights import Array, shipped_weights
+from fourdmem.judge.genres import Inference, infer_type, profile
+from fourdmem.judge.relevance import Case, read
+from fourdmem.judge.score import (
+    score_by_model,
+    score_by_wording,
+    score_without_goal,
+    taught,
+    valence,
+)
+from fourdmem.judge.weights import Array, remembering, unit, weights_for, wording_weights
 from fourdmem.storage.database import Connection
-from fourdmem.storage.plans import PlanRow
+from fourdmem.storage.plans import INBOX, PlanRow
 
 if TYPE_CHECKING:
     from fourdmem.language.embedder import Embedder
+
+__all__ = ["Inference", "infer_type", "judge"]
 
 WINDOW = 32
 """How many of the plan's latest notes a note is compared with."""
 LESSONS = 32
 """How many of the plan's latest explicit judgments count, of each kind."""
+
+_UNRELATED = (
+    "What lovely weather we are having today!",
+    "My family is visiting this weekend.",
+    "Subscribe now for special offers!",
+    "Run the command and check the output file.",
+    "By the lemma, the equation holds for all n.",
+    "The deadline and the budget are confirmed.",
+)
 
 _LATEST = "SELECT object, w FROM ties WHERE plan = ? ORDER BY id DESC LIMIT ?"
 _OVERRULED = (
@@ -44,27 +58,34 @@ class Precedents(NamedTuple):
 def judge(
     engine: Engine,
     db: Connection,
-    model: "Embedder",
+    model: "Embedder | None",
     plan: PlanRow,
     text: str,
     vector: Array | None,
 ) -> int:
     """The valence of a note that is about to join the plan: 1 to 7, or -1 to -7."""
-    if vector is None:
-        return valence(IN_DOUBT)
-    embed = partial(_embedded, model)
+    fitted = weights_for(model) if model else None
+    wording = wording_weights()
+    found = profile(wording, text, vector, fitted.genres if fitted else None)
+    case = Case(plan.goal, text, found, profile(wording, plan.goal), [])
+    if plan.goal == INBOX:
+        return valence(score_without_goal(case))
+    if model is None or vector is None:
+        return valence(score_by_wording(case))
+    embed = remembering(model)
+    goal = embed(plan.goal)
     latest, lessons = _precedents(engine, db, model, plan)
-    vectors = np.array([embed(plan.goal), *(each for _, each in latest), vector])
-    case = Case(plan.goal, text, vectors, [w for w, _ in latest])
-    weights = shipped_weights()
-    if model.fingerprint == weights.fingerprint:
-        found = fitted_score(weights, case, read(weights.space, vectors), embed)
+    if fitted:
+        seen = read(fitted.space, np.array([goal, *(each for _, each in latest), vector]))
+        score = score_by_model(fitted, case._replace(valences=[w for w, _ in latest]), seen, embed)
     else:
-        known = references(embed)
-        case = case._replace(vectors=known.centred(vectors))
-        lessons = [(w, known.centred(each)) for w, each in lessons]
-        found = unfitted_score(known, case)
-    return valence(taught(found, case.vectors[-1], case.vectors[0], lessons))
+        score = score_by_wording(case)
+    if lessons and not fitted:
+        # Some models give every pair of texts a cosine above 0.7, until they are centred.
+        origin = np.mean([embed(each) for each in _UNRELATED], axis=0)
+        goal, vector = unit(goal - origin), unit(vector - origin)
+        lessons = [(w, unit(each - origin)) for w, each in lessons]
+    return valence(taught(score, vector, goal, lessons))
 
 
 def _precedents(engine: Engine, db: Connection, model: "Embedder", plan: PlanRow) -> Precedents:
@@ -74,11 +95,3 @@ def _precedents(engine: Engine, db: Connection, model: "Embedder", plan: PlanRow
     return Precedents(
         *([(w, vectors[note]) for note, w in rows if note in vectors] for rows in (latest, lessons))
     )
-
-
-def _embed(model: "Embedder", text: str) -> Array:
-    return model.embed_one(text)
-
-
-# Goals, words of goals and reference sentences come up again and again.
-_embedded = lru_cache(maxsize=512)(_embed)

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from fourdmem import Memory, judge
+from fourdmem.judge import weights
 
 HILBERT = "prove Hilbert 4D encode/decode is bijective"
 CATS = "I saw cats on screen."
@@ -61,15 +63,17 @@ def test_a_working_note_is_kept_even_as_the_first(memory, text):
 @pytest.mark.parametrize(
     ("goal", "text"),
     [
-        (UPLOADS, "我今天看到了猫。"),
-        (UPLOADS, "Meine Schwester kommt am Wochenende zu Besuch."),
-        ("ускорить сборку проекта", CATS),
-        ("améliorer la page d'accueil du site", CATS),
+        (UPLOADS, "大于一兆的文件会被代理拒绝"),
+        (UPLOADS, "Der Proxy lehnt alles über einem Megabyte ab."),
+        (UPLOADS, "Ο διακομιστής απορρίπτει τα μεγάλα αρχεία"),
+        (UPLOADS, "הקובץ גדול מדי"),
+        ("ускорить сборку проекта", "Linking takes four of the five minutes."),
+        ("写一首关于猫的诗", "窗台上的猫整个下午都在晒太阳。"),
     ],
 )
-def test_what_the_model_cannot_read_is_kept_in_doubt(memory, goal, text):
+def test_work_that_the_model_cannot_read_is_kept_and_not_doubted(memory, goal, text):
     memory.goal(goal)
-    assert memory.store(text).w == 1
+    assert memory.store(text).w > 2
 
 
 def test_an_override_teaches_its_plan_only_and_changes_no_other_note(memory):
@@ -83,12 +87,12 @@ def test_an_override_teaches_its_plan_only_and_changes_no_other_note(memory):
 
 def test_a_bad_override_outlasts_the_window_and_spares_the_work(memory):
     memory.goal(UPLOADS)
-    noise = memory.store("heartbeat ok from worker 3")
+    noise = memory.store("queue depth is normal on worker 3")
     assert noise.kind == "good"
     memory.judge(noise.oid, "bad")
     for number in range(judge.WINDOW + judge.LESSONS):
         memory.store(f"Upload attempt {number} failed with a 500.", kind="good")
-    assert memory.store("heartbeat ok from worker 7").kind == "bad"
+    assert memory.store("queue depth is normal on worker 7").kind == "bad"
     assert memory.store("The worker runs out of memory on large files.").kind == "good"
 
 
@@ -98,18 +102,34 @@ def test_one_process_and_many_judge_alike(memory, tmp_path):
     together = [memory.store(text).w for text in texts]
     apart = []
     for text in texts:
-        judge._embedded.cache_clear()
+        weights._embedded.cache_clear()
         with Memory(tmp_path / "apart") as fresh:
             fresh.goal(UPLOADS)
             apart.append(fresh.store(text).w)
     assert apart == together
 
 
-def test_another_model_is_judged_without_the_weights(memory, monkeypatch):
-    monkeypatch.setattr(memory.engine.model(), "fingerprint", "another")
-    monkeypatch.setattr(judge, "fitted_score", None)
+@pytest.fixture
+def another_model(memory, monkeypatch):
+    """The real model, with its axes reversed and every text near every other, as e5 has them."""
+    model = memory.engine.model()
+    embed = model.embed_one
+    common = np.float32(0.1)
+    monkeypatch.setattr(model, "embed_one", lambda text: weights.unit(embed(text)[::-1] + common))
+    monkeypatch.setattr(model, "fingerprint", "another")
+    caches = (weights.weights_for, weights._embedded)
+    for each in caches:
+        each.cache_clear()
+    yield model
+    for each in caches:
+        each.cache_clear()
+
+
+def test_another_model_is_judged_by_wording(memory, another_model):
+    assert weights.weights_for(another_model) is None
     work = ("Hilbert encode/decode is a bijection on Lattice4.", "Induct on the number of levels.")
-    assert kinds(memory, HILBERT, *work, CATS, "今天天气真好") == ["good", "good", "bad", "good"]
+    junk = ("My puppy is so cute when he sleeps!", "Sorry about the confusion!")
+    assert kinds(memory, HILBERT, *work, *junk) == ["good", "good", "bad", "bad"]
     assert kinds(memory, "write a poem about cats", CATS) == ["good"]
     assert kinds(memory, "remember what Ada and Bo tell each other", "I love pizza!") == ["good"]
     memory.goal(HILBERT)
@@ -117,11 +137,11 @@ def test_another_model_is_judged_without_the_weights(memory, monkeypatch):
     assert memory.store("It is a really sunny day.").kind == "good"
 
 
-def test_teaching_works_with_another_model(memory, monkeypatch):
-    monkeypatch.setattr(memory.engine.model(), "fingerprint", "another")
+def test_teaching_works_with_another_model(memory, another_model):
     memory.goal(UPLOADS)
-    memory.store("heartbeat ok from worker 3", kind="bad")
-    assert memory.store("heartbeat ok from worker 7").w == -7
+    memory.store("queue depth is normal on worker 3", kind="bad")
+    assert memory.store("queue depth is normal on worker 7").w <= -5
+    assert memory.store("The proxy rejects bodies over 1 MB.").kind == "good"
 
 
 def test_the_store_is_asked_through_indexes(memory):

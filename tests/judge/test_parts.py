@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fourdmem.judge.lessons import taught
-from fourdmem.judge.reading import Reading, in_latin_script, read
-from fourdmem.judge.scoring import valence
-from fourdmem.judge.signals import Case, shared_words, signals
-from fourdmem.judge.weights import Network, Space, shipped_weights
+from fourdmem.judge.genres import Profile
+from fourdmem.judge.relevance import Case, Reading, read, shared_words, signals
+from fourdmem.judge.score import taught, valence
+from fourdmem.judge.weights import Network, Space, unit, weights_for
+from fourdmem.judge.wording import BUCKETS, OPENING, SHAPES, features
+
+PROFILE = Profile(np.array([0.5, 0.2, 0.1, 0.1, 0.1, 0]), None, 0, -2)
 
 
 def at(cosine):
@@ -44,20 +46,36 @@ def test_the_nearest_lesson_pulls(score, to_goal, lessons, expected):
     assert taught(score, at(1), at(to_goal), vectors) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(
-    ("text", "latin"),
-    [("x = 1", True), ("Łódź", True), ("let ε be small", True), ("abcdя", False), ("4 2", False)],
-)
-def test_scripts(text, latin):
-    assert in_latin_script(text) is latin
+@given(st.text(st.characters(), max_size=700))
+def test_any_text_has_features(text):
+    buckets, amounts = features(text)
+    assert 0 <= buckets.min() <= buckets.max() < BUCKETS
+    assert len(amounts) == len(buckets)
+    assert 0.99 < np.linalg.norm(amounts) < 1.3
 
 
-def test_a_letter_with_no_unicode_name_is_of_another_script():
-    assert not in_latin_script("\U00017000")
+def buckets_of(text):
+    return features(text)[0].tolist()
+
+
+def test_habits_of_writing_change_no_feature():
+    assert buckets_of("Don’t push 12 FILES.") == buckets_of("don't push 97 files")
 
 
 def test_only_the_opening_of_a_text_is_read():
-    assert [in_latin_script(" " * blanks + "a") for blanks in (1999, 2000)] == [True, False]
+    almost = "x" * (OPENING - 1)
+    assert buckets_of(almost + "ab") == buckets_of(almost + "ac") != buckets_of(almost + "b")
+
+
+def test_the_features_are_those_that_the_weights_were_fitted_on():
+    """A change here needs a new fit."""
+    found = buckets_of("Ran `make`: 3 of 9 pass\n测试")
+    assert [each for each in found if each < SHAPES] == [0, 1, 2, 3, 13, 14, 15, 16, 18, 20, 21]
+    assert (len(found), sum(found)) == (151, 2335636)
+
+
+def test_a_vector_of_no_length_stays_zero():
+    assert unit(np.array([[0, 0], [0.03, 0.04]])) == pytest.approx(np.array([[0, 0], [0.6, 0.8]]))
 
 
 def test_shared_words_skip_small_ones_and_ignore_endings():
@@ -79,19 +97,20 @@ def test_the_network():
     assert network.score(np.array([1.0])) == pytest.approx(3.2848, abs=1e-4)
 
 
-def test_the_signals_are_those_that_the_weights_were_fitted_on():
+def test_the_signals_are_those_that_the_weights_were_fitted_on(memory):
     """A change here needs a new fit."""
     vectors = np.array([at(cosine) for cosine in (0.2, 0.9, 0.5, 0.7, 0.4, -0.3, 0.8)])
     probes = np.arange(35).reshape(7, 5) / 10
     seen = Reading(vectors, vectors * 2, vectors[::-1], vectors**2, vectors[:, ::-1] ** 2, probes)
     space = Space(None, np.array([1.0, 3]), None, None, None)
-    case = Case("tune the cache", "cache: 64 MB", vectors, [8, 1, -2, 4, -1])
+    case = Case("tune the cache", "cache: 64 MB", PROFILE, PROFILE, [8, 1, -2, 4, -1])
     found = signals(space, case, seen, {"cache": at(0.6)}.__getitem__)
-    assert len(found) == len(shipped_weights().network.hidden) - 1
+    assert len(found) == len(weights_for(memory.engine.model()).network.hidden) - 1
     expected = [
         *(-0.12, 0.868, 0.748, 0.982, 0.837, 0.923, 0.966, 0.593, 0.417),
         *(-0.058, 0.944, -0.783, 0.988, 0.0, 0.332, 0.311, 0.921, 3.0),
-        *(3.1, 3.2, 0.0, 0.3, 0.556, 2.0, 2.485, 1.0),
+        *(3.1, -0.687, -1.595, -2.273, -2.273, -2.273, -5.809, -2),
+        *(0.0, 0.2, 0.556, 2.0, 2.485, 1.0),
     ]
     assert found.tolist() == pytest.approx(expected, abs=1e-3)
 
@@ -102,12 +121,12 @@ def signals_of(text, goal="tune the cache", embed=None):
     positions = vectors * [[1], [2], [3]]
     seen = Reading(vectors, positions, vectors, vectors**2, vectors**2, np.zeros((3, 5)))
     space = Space(None, np.ones(2), None, None, None)
-    return signals(space, Case(goal, text, vectors, [4]), seen, embed)
+    return signals(space, Case(goal, text, PROFILE, PROFILE, [4]), seen, embed)
 
 
 @pytest.mark.parametrize(
     ("text", "technical"),
-    [("$ ls", 1), ("just words", 0), (" " * 1999 + "=", 1), (" " * 2000 + "=", 0)],
+    [("$ ls", 1), ("just words", 0), (" " * 599 + "=", 1), (" " * 600 + "=", 0)],
     ids=["first", "none", "last of the opening", "after the opening"],
 )
 def test_a_symbol_in_the_opening_marks_a_note_as_technical(text, technical):

@@ -1,30 +1,69 @@
-"""How a note stands to its goal and to the notes before it: the network's inputs."""
+"""Does a note belong in its plan? The signals that the network weighs, read from vectors."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from fourdmem.judge.reading import OPENING, Probe, Reading
-from fourdmem.judge.weights import Array, Space, unit
+from fourdmem.judge.genres import Profile
+from fourdmem.judge.weights import Array, Embed, Space, affine, softmax, unit
+from fourdmem.judge.wording import OPENING
 from fourdmem.search.words import STOP_WORDS, words_of
 
-Embed = Callable[[str], Array]
-
-LONG = 600
 _GOAL_WEIGHT = 1.5
+_SUBJECT_SHARPNESS = 12
 _MOST_SHARED_WORDS = 6
+_SEARCHED = 2000
 _TECHNICAL = re.compile(r"[\d`_=/$(){}<>]")
 
 
+class Probe(IntEnum):
+    """Questions that a vector answers by itself."""
+
+    SMALL_TALK = 0
+    FITS_ANY_PLAN = 1
+    ASKS_FOR_CHAT = 2
+    UNREADABLE = 3
+    """It is in a language that the model does not know."""
+
+
+class Reading(NamedTuple):
+    """What the vectors of several texts say, one row each."""
+
+    vector: Array
+    position: Array
+    topic: Array
+    """The position as a unit vector, with the axes that tell plans apart weighted up."""
+    subjects: Array
+    fields: Array
+    probes: Array
+
+
 class Case(NamedTuple):
+    """A note that is to be judged."""
+
     goal: str
     text: str
-    vectors: Array
-    """The goal's, those of the plan's latest notes from old to new, and last the note's own."""
+    profile: Profile
+    goal_profile: Profile
     valences: Sequence[int]
-    """Of those latest notes."""
+    """Of the plan's latest notes, from old to new."""
+
+
+def read(space: Space, vectors: Array) -> Reading:
+    """For a case, the vectors are the goal's, those of the latest notes, and last the note's."""
+    position = affine(vectors, space.axes)
+    topic = topic_of(position, space.spread)
+    subjects = softmax(_SUBJECT_SHARPNESS * np.einsum("nd,sd->ns", topic, space.subjects))
+    fields = softmax(affine(vectors, space.fields))
+    return Reading(vectors, position, topic, subjects, fields, affine(vectors, space.probes))
+
+
+def topic_of(position: Array, spread: Array) -> Array:
+    """See `Reading.topic`."""
+    return unit(position * np.sqrt(spread / (1 + spread)))
 
 
 def signals(space: Space, case: Case, seen: Reading, embed: Embed) -> Array:
@@ -40,7 +79,7 @@ def signals(space: Space, case: Case, seen: Reading, embed: Embed) -> Array:
     nearest = np.sort(cosines[kept] * discount)[-3:]
     centre = shares @ seen.vector[:-1]
     plan_fields = shares @ seen.fields[:-1]
-    by_word_alone = _shared_word_cosine(case, embed)
+    by_word_alone = _shared_word_cosine(case, seen, embed)
     found = (
         cosines[0] - by_word_alone,
         by_word_alone,
@@ -62,11 +101,13 @@ def signals(space: Space, case: Case, seen: Reading, embed: Embed) -> Array:
         1 / total,
         np.linalg.norm(centre),
         # What kind of text the note is, and whether chat is the work.
-        *seen.probes[-1, [Probe.SMALL_TALK, Probe.SCREEN_NOISE, Probe.FITS_ANY_PLAN]],
+        *seen.probes[-1, [Probe.SMALL_TALK, Probe.FITS_ANY_PLAN]],
+        *np.log(case.profile.genres + 0.003),
+        case.goal_profile.everyday,
         *seen.probes[0, [Probe.SMALL_TALK, Probe.ASKS_FOR_CHAT]],
         shares @ seen.probes[:-1, Probe.SMALL_TALK],
         np.linalg.norm(seen.position[-1]),
-        np.log(min(len(case.text), LONG)),
+        np.log(min(len(case.text), OPENING)),
         bool(_TECHNICAL.search(case.text, 0, OPENING)),
     )
     return np.array(found, np.float32)
@@ -79,17 +120,19 @@ def shared_words(goal: str, text: str) -> list[str]:
 
 
 def _by_stem(text: str) -> dict[str, str]:
-    words = (word for word in words_of(text[:OPENING]) if len(word) > 1 and word not in STOP_WORDS)
+    words = (
+        word for word in words_of(text[:_SEARCHED]) if len(word) > 1 and word not in STOP_WORDS
+    )
     return {word.removesuffix("s")[:5]: word for word in words}
 
 
-def _shared_word_cosine(case: Case, embed: Embed) -> float:
+def _shared_word_cosine(case: Case, seen: Reading, embed: Embed) -> float:
     """The part of the cosine to the goal that a word in common explains, as a pun would too."""
     words = shared_words(case.goal, case.text)
     if not words:
         return 0
     shared = embed(" ".join(words))
-    return float((case.vectors[0] @ shared) * (case.vectors[-1] @ shared))
+    return float((seen.vector[0] @ shared) * (seen.vector[-1] @ shared))
 
 
 def _same_plan_odds(spread: Array, weights: Array, positions: Array) -> float:

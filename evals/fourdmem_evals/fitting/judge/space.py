@@ -6,11 +6,11 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.linear_model import LogisticRegression
 
-from fourdmem.judge.reading import Probe, topic_of
-from fourdmem.judge.signals import Embed
-from fourdmem.judge.weights import Array, Space
+from fourdmem.judge.relevance import Probe, topic_of
+from fourdmem.judge.weights import Array, Embed, Space, affine
+from fourdmem_evals.fitting.judge.corpus import FIELD_OF, VAGUE_GOALS, Corpus
+from fourdmem_evals.fitting.judge.genres import linear_map
 from fourdmem_evals.tasks.cats import Episode
-from judge_fit.corpus import FIELD_OF, VAGUE_GOALS, Corpus
 
 AXES = 128
 SHRINKAGE = 2
@@ -18,13 +18,14 @@ SHRINKAGE = 2
 PUBLIC_WEIGHT, SUBJECT_WEIGHT = 0.4, 2
 
 
-def in_english(episodes: Sequence[Episode]) -> list[Episode]:
-    return [each for each in episodes if not each.domain.startswith("lang-")]
-
-
-def fit_space(corpus: Corpus, embed: Embed) -> Space:
-    own = [plan for plan in corpus.plans if plan.domain != "chat"]
-    work = corpus.public + in_english(corpus.written) + own
+def fit_space(corpus: Corpus, embed: Embed, multilingual: bool) -> Space:
+    unreadable = _unreadable(corpus, embed, multilingual)
+    own = [
+        each
+        for each in corpus.written + corpus.work + corpus.plans
+        if each.domain != "chat" and affine(embed(each.goal), unreadable) < 0
+    ]
+    work = corpus.public + own
     subjects = [line.split(": ") for line in corpus.pools["subjects"]]
     terms = [(domain, listed.split(", ")) for domain, listed in subjects]
 
@@ -51,8 +52,8 @@ def fit_space(corpus: Corpus, embed: Embed) -> Space:
         np.vstack([axes, -origin @ axes]),
         spread,
         topic_of(centres[public:] @ axes, spread),
-        _linear_map(fields),
-        probes,
+        linear_map(fields),
+        np.hstack([probes, unreadable]),
     )
     return Space(*(part.astype(np.float32) for part in parts))
 
@@ -64,24 +65,31 @@ def _probes(corpus: Corpus, work: list[Episode], embed: Embed) -> tuple[list[str
     notes = [text for each in work for text in _good(each)]
     anywhere = pools["anywhere"] + pools["computing_anywhere"]
     chat = pools["small_talk"] + _from(work, "chatter") + _from(corpus.plans, "shared-word")
-    noise = pools["screen_noise"] + _from(work, "screen-noise")
     chat_goals = pools["chat_goals"] + [p.goal for p in corpus.plans if p.domain == "chat"]
-    english = [*goals, *VAGUE_GOALS, *chat_goals, *notes[::2], *anywhere, *chat, *noise]
-    # A foreign name does not make an English goal unreadable.
-    english += pools["borrowed_names"] * 10
     examples = {
         Probe.SMALL_TALK: (chat, notes + anywhere * 2),
-        Probe.SCREEN_NOISE: (noise, notes + anywhere),
         Probe.FITS_ANY_PLAN: (pools["anywhere"], notes + chat),
         Probe.ASKS_FOR_CHAT: (chat_goals, goals + notes[::4]),
-        Probe.NOT_ENGLISH: (pools["other_languages"], english),
     }
-    maps = []
-    for yes, no in (examples[probe] for probe in Probe):
-        model = LogisticRegression(C=4, class_weight="balanced")
-        model.fit(_vectors(yes + no, embed), [True] * len(yes) + [False] * len(no))
-        maps.append(_linear_map(model))
-    return chat, np.hstack(maps)
+    return chat, np.hstack([_probe(yes, no, embed) for yes, no in examples.values()])
+
+
+def _unreadable(corpus: Corpus, embed: Embed, multilingual: bool) -> Array:
+    if multilingual:
+        return np.append(np.zeros_like(embed(VAGUE_GOALS[0])), -1)[:, None].astype(np.float32)
+    # The projects do not say what language they are in.
+    unknown = {each.goal for each in corpus.work}
+    lines = [line for line in corpus.lines if line.group not in unknown]
+    foreign = [x.text for x in lines if x.language != "en" and x.label not in ("command", "noise")]
+    english = [*VAGUE_GOALS, *(line.text for line in lines if line.language == "en")]
+    # A foreign name does not make an English goal unreadable.
+    english += corpus.pools["borrowed_names"] * 30
+    return _probe(foreign + corpus.pools["other_languages"], english, embed)
+
+
+def _probe(yes: list[str], no: list[str], embed: Embed) -> Array:
+    model = LogisticRegression(C=4, class_weight="balanced")
+    return linear_map(model.fit(_vectors(yes + no, embed), [True] * len(yes) + [False] * len(no)))
 
 
 def _good(episode: Episode) -> list[str]:
@@ -94,7 +102,3 @@ def _from(episodes: list[Episode], source: str) -> list[str]:
 
 def _vectors(texts: Sequence[str], embed: Embed) -> Array:
     return np.array([embed(text) for text in texts])
-
-
-def _linear_map(model: LogisticRegression) -> Array:
-    return np.vstack([model.coef_.T, model.intercept_])

@@ -1,0 +1,1 @@
+"""Fitting the judge: `python -m fourdmem_evals.fitting.judge`."""
