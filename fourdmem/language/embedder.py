@@ -34,6 +34,8 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
+        # The arena is no faster here, and would keep what the longest text once needed.
+        options.enable_cpu_mem_arena = False
         reading = files.tokenizer
         try:
             self.tokenizer = Tokenizer.from_file(str(files.tokenizer))

@@ -40,4 +40,7 @@ def _encoding() -> "Encoding":
     # tiktoken's own reader is slower, and keeps a copy of the file in the shared temporary folder.
     tokens = map(a2b_base64, VOCABULARY.read_bytes().split()[::2])
     ranks = {token: rank for rank, token in enumerate(tokens)}
-    return Encoding("cl100k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
+    encoding = Encoding("cl100k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
+    # Counting uses the copy that tiktoken has made, so these 12 MB can go.
+    ranks.clear()
+    return encoding
