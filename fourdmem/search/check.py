@@ -58,18 +58,25 @@ def list_uses(db: Connection) -> None:
         db.execute("CREATE VIRTUAL TABLE temp.uses USING fts5vocab(main, words, instance)")
 
 
-def search_agrees(database: Database, live: Connection, copy: Connection, checkable: str) -> bool:
-    """Whether the live search tables say what the copy's do, in the rows that are `checkable`."""
+def sound_uses(
+    database: Database, live: Connection, checkable: str
+) -> list[tuple[Any, ...]] | None:
+    """A digest of each word's uses in the notes that are `checkable`. None if there is damage."""
+    counted = (f"({_SOUND_VECTORS})", "vectors", "vector_checksums")
+    vectors_are_sound = len({row_count(live, each) for each in counted}) == 1
+    with suppress(*UNREADABLE):
+        if vectors_are_sound and _full_text_is_consistent(database, live):
+            return live.execute(_USES.format(checkable=checkable)).fetchall()
+    return None
+
+
+def search_agrees(live: Connection, uses: object, copy: Connection, checkable: str) -> bool:
+    """Whether the live search tables, with those `sound_uses`, say what the copy's do."""
     list_uses(copy)
     columns = copy.execute("SELECT name FROM pragma_table_info('passages') WHERE NOT pk")
-    passages = f"SELECT {', '.join(name for (name,) in columns)} FROM passages"
-    counted = (f"({_SOUND_VECTORS})", "vectors", "vector_checksums")
-    return (
-        len({row_count(live, each) for each in counted}) == 1
-        and agree(live, copy, f"{passages} WHERE {checkable}")
-        and _full_text_is_consistent(database, live)
-        and agree(live, copy, _USES.format(checkable=checkable))
-    )
+    passages = f"SELECT {', '.join(name for (name,) in columns)} FROM passages WHERE {checkable}"
+    expected = copy.execute(_USES.format(checkable=checkable)).fetchall()
+    return uses == expected and agree(live, copy, passages)
 
 
 def _full_text_is_consistent(database: Database, live: Connection) -> bool:

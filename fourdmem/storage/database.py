@@ -29,6 +29,8 @@ _IGNORED = f"/{DATABASE_NAME}*\n/packs/\n/.gitignore\n"
 # On macOS a plain sync stops at the drive's cache. Elsewhere `fullfsync` does nothing.
 _SETTINGS = """PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;"""
+_SCRATCH_SETTINGS = """PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;
+    PRAGMA secure_delete = OFF; PRAGMA cache_size = -131072;"""
 _REBUILDER = "fourdmem.upkeep.rebuild"
 """Loaded by name, as the appliers of events are: it knows every table, and is rarely needed."""
 
@@ -169,7 +171,7 @@ class Database:
     def blank(self, format_: int = FORMAT) -> Connection:
         """An empty database beside the same packs, in a temporary file that has no name."""
         db = self._new_connection("")
-        db.executescript(f"PRAGMA synchronous = OFF; {_blank(format_)}")
+        db.executescript(f"{_SCRATCH_SETTINGS} {_blank(format_)}")
         return db
 
     @contextmanager

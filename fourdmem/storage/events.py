@@ -50,6 +50,18 @@ def record(db: Connection, event: Event) -> None:
     apply(db, event)
 
 
+def record_raw(db: Connection, raws: Iterable[bytes]) -> None:
+    """Only for copying: add events as the bytes that their checksums cover, and apply none."""
+    db.executemany(
+        "INSERT INTO events (time, plan, object, verb, data, checksum)"
+        " VALUES (?, nullif(?, 0), nullif(?, 0), ?, ?, ?)",
+        (
+            (*NUMBERS.unpack_from(raw), *raw[NUMBERS.size :].decode().split(" ", 1), checksum(raw))
+            for raw in raws
+        ),
+    )
+
+
 def _row(event: Event) -> tuple[object, ...]:
     data = json.dumps(event.data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
     numbers = NUMBERS.pack(event.time, event.plan or 0, event.object or 0)

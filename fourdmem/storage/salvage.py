@@ -5,6 +5,8 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import starmap, zip_longest
+from operator import eq
 from typing import Any, NamedTuple
 
 from fourdmem.errors import DamagedError
@@ -48,22 +50,26 @@ class Replayed(NamedTuple):
     events: int
     ids: list[int]
     """Of the objects that are there, or should be."""
+    sound: set[int]
+    """The loose objects that were seen to match their oids."""
 
 
 def replay(live: Connection, copy: Connection) -> Replayed:
     """Fill a blank database with the record, and with all that follows from its events."""
     history = read_history(live)
     wanted = history.mentioned()
-    mended = [*_copy_pack_list(live, copy, wanted), *_copy_loose(live, copy, wanted)]
+    sound: set[int] = set()
+    mended = [*_copy_pack_list(live, copy, wanted), *_copy_loose(live, copy, wanted, sound)]
     if history.lost:
         _restore_plans(live, copy, history)
+    events.record_raw(copy, (raw for _, raw in history.events))
     for event in history.replayed():
-        events.record(copy, event)
+        events.apply(copy, event)
     if history.lost:
         _restore_ties(live, copy)
     ids = sorted(wanted.union(objects.ids(copy)))
     mended += _set_counters(live, copy, ids)
-    return Replayed(mended, history.lost, len(history.events), ids)
+    return Replayed(mended, history.lost, len(history.events), ids, sound)
 
 
 def read_history(live: Connection) -> History:
@@ -140,11 +146,16 @@ def _copy_pack_list(live: Connection, copy: Connection, wanted: set[int]) -> Ite
     for _, name in rows(live, "packs", as_bytes("name")):
         with suppress(DamagedError):
             listed.append(Pack(copy.packs.folder, parse_name(name.decode(errors="replace"))))
-    unplaced = wanted.difference(
-        (id_ for id_, _ in rows(live, "loose", "0")),
-        *(pack.ids() for pack in listed if pack.file.exists()),
+    strays = [pack for pack in copy.packs.lying() if all(pack.name != p.name for p in listed)]
+    unplaced = (
+        wanted.difference(
+            (id_ for id_, _ in rows(live, "loose", "0")),
+            *(pack.ids() for pack in listed if pack.file.exists()),
+        )
+        if strays
+        else set()
     )
-    for stray in sorted(copy.packs.lying(), key=lambda pack: pack.name.first - pack.name.last):
+    for stray in sorted(strays, key=lambda pack: pack.name.first - pack.name.last):
         rivals = [pack for pack in listed if _overlap(pack.name, stray.name)]
         if not unplaced.isdisjoint(stray.ids()) and not any(p.file.exists() for p in rivals):
             listed = [pack for pack in listed if pack not in rivals] + [stray]
@@ -156,8 +167,10 @@ def _overlap(one: PackName, other: PackName) -> bool:
     return one.first <= other.last and other.first <= one.last
 
 
-def _copy_loose(live: Connection, copy: Connection, wanted: set[int]) -> Iterator[str]:
-    """Yields what was mended. The index of oids is the second witness to each row."""
+def _copy_loose(
+    live: Connection, copy: Connection, wanted: set[int], sound: set[int]
+) -> Iterator[str]:
+    """Yields what was mended, and fills `sound`. The index of oids is a second witness."""
     query = f"SELECT {as_bytes('oid')}, id FROM loose INDEXED BY sqlite_autoindex_loose_1"
     id_by_oid = dict(readable(live, query))
     oid_by_id = {id_: oid for oid, id_ in id_by_oid.items()}
@@ -175,6 +188,8 @@ def _copy_loose(live: Connection, copy: Connection, wanted: set[int]) -> Iterato
                 yield f"object {oid.hex()[: objects.SHORT_OID]} had the wrong oid or type"
         elif own_id != id_:
             yield f"object {oid.hex()[: objects.SHORT_OID]} had the wrong number"
+        else:
+            sound.add(id_)
         copied.append((own_id, oid, type_, data))
     # An oid without bytes names what was destroyed, and lets the same text heal it.
     copied += [(id_, oid_by_id[id_], objects.NOTE.encode(), b"") for id_ in missing & {*oid_by_id}]
@@ -275,9 +290,10 @@ def same_rows(live: Connection, copy: Connection, table: str, where: str) -> boo
 
 def agree(live: Connection, copy: Connection, query: str) -> bool:
     """Whether the query gives the same rows in both, in any order."""
-    expected = _fingerprint(copy, query)
     with suppress(*UNREADABLE):
-        return _fingerprint(live, query) == expected
+        # Rows nearly always come in the same order, and comparing them so is far quicker.
+        in_order = all(starmap(eq, zip_longest(live.execute(query), copy.execute(query))))
+        return in_order or _fingerprint(live, query) == _fingerprint(copy, query)
     return False
 
 

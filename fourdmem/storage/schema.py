@@ -211,6 +211,13 @@ MIGRATIONS = {
         f"CREATE TRIGGER guard_events BEFORE INSERT ON events BEGIN SELECT {GUARD}(); END",
         f"CREATE TRIGGER guard_packs BEFORE INSERT ON packs BEGIN SELECT {GUARD}(); END",
         f"CREATE TRIGGER guard_counters BEFORE UPDATE ON counters BEGIN SELECT {GUARD}(); END",
+        # Like vectors, codes are too slow for `fsck` to work all of them out again.
+        "CREATE TABLE code_checksums (object INTEGER PRIMARY KEY, checksum INTEGER NOT NULL)",
+        "CREATE TRIGGER sum_new_code AFTER INSERT ON codes BEGIN"
+        " INSERT INTO code_checksums VALUES (new.object,"
+        " crc32(CAST(new.object || hex(new.code) || new.words AS BLOB))); END",
+        "CREATE TRIGGER unsum_erased_code AFTER DELETE ON codes"
+        " BEGIN DELETE FROM code_checksums WHERE object = old.object; END",
         "ALTER TABLE ties ADD COLUMN type TEXT",
         "ALTER TABLE ties ADD COLUMN typed INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE ties ADD COLUMN need INTEGER",

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import NamedTuple
 
 from fourdmem.engine import Engine
 from fourdmem.errors import DamagedError, UnavailableError
+from fourdmem.palace.codes import SOUND_CODES
 from fourdmem.search import check as search
-from fourdmem.storage import objects, salvage
+from fourdmem.storage import events, objects, salvage
 from fourdmem.storage.cleanup import KEPT_NAME, scrub_if_due, tidy, upkeep_lock
 from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.migrations import format_of
@@ -21,7 +23,7 @@ from fourdmem.storage.repack import pack_loose
 from fourdmem.storage.schema import CACHE_TABLES, FORMAT, RECORD_TABLES
 from fourdmem.upkeep.rebuild import derive_from_texts, replace_database
 
-_RESTORABLE = {"ties", "plans", "agents", "cells", "codes", "positions", "echoes"}
+_RESTORABLE = {"ties", "plans", "agents", "cells", "codes", "code_checksums", "positions", "echoes"}
 """Where events are lost, these tables are recorded again or hold nothing that anyone wrote."""
 
 
@@ -98,33 +100,42 @@ def _pack_faults(db: Connection) -> list[Fault]:
     return [fault for pack in objects.listed_packs(db) for fault in pack.faults()]
 
 
-def _examine(database: Database, live: Connection, copy: Connection) -> _Findings:
+def _examine(
+    database: Database, live: Connection, copy: Connection, *, with_vectors: bool = False
+) -> _Findings:
     """Fill the blank `copy` from one snapshot of `live`, and compare the two."""
     search.list_uses(live)
     live.execute("BEGIN")
     copy.execute("BEGIN")
     record = salvage.replay(live, copy)
-    with closing(database.blank(format_of(live))) as blank:
-        broken, misdefined = salvage.broken_tables(live, blank), salvage.misdefined(live, blank)
-    vectors = search.sound_vectors(live)
+    unseen = (id_ for id_ in record.ids if id_ not in record.sound)
+    unreadable = {id_: problem for id_ in unseen if (problem := _unreadable(copy, id_))}
+    # What was worked out from a text that is now damaged cannot be worked out again.
+    checkable = f"object NOT IN ({', '.join(map(str, unreadable))})"
+    codes = salvage.readable(live, SOUND_CODES)
+    # SQLite checks the live database on another core, while Python fills the copy.
+    with closing(database.blank(format_of(live))) as blank, ThreadPoolExecutor(1) as aside:
+        misdefined = salvage.misdefined(live, blank)
+        pages = aside.submit(salvage.broken_tables, live, blank)
+        uses = aside.submit(search.sound_uses, database, live, checkable)
+        derive_from_texts(database, copy, codes)
+    broken = pages.result()
     vectors_are_broken = not search.VECTOR_TABLES.isdisjoint(broken)
-    derive_from_texts(
-        database, copy, search.SoundVectors([], []) if vectors_are_broken else vectors
-    )
-    unreadable = {id_: problem for id_ in record.ids if (problem := _unreadable(copy, id_))}
+    if with_vectors and not vectors_are_broken:
+        search.sound_vectors(live).put_into(copy)
     compared = set(salvage.table_names(copy)) - RECORD_TABLES - CACHE_TABLES - search.SEARCH_TABLES
     compared |= set() if record.mended else {"packs"}
     if format_of(live) == FORMAT:
-        # What was worked out from a text that is now damaged cannot be worked out again.
-        checkable = f"object NOT IN ({', '.join(map(str, unreadable))})"
+        replayed = {"packs"}.union(*(verb.tables for verb in events.VERBS.values()))
         differing = {
             name
             for name in compared
-            if not salvage.same_rows(live, copy, name, checkable if name == "codes" else "1")
+            if not salvage.same_rows(live, copy, name, "1" if name in replayed else checkable)
         }
         search_is_sound = not vectors_are_broken and search.search_agrees(
-            database, live, copy, checkable
+            live, uses.result(), copy, checkable
         )
+        differing = {name.replace("code_checksums", "codes") for name in differing}
     else:
         # An older format derived other rows. All that matters is whether some would be lost.
         count, search_is_sound = salvage.row_count, True
@@ -188,7 +199,7 @@ def _repair(engine: Engine, found: _Findings, in_packs: list[Fault]) -> list[Pro
 
 
 def _rebuild(database: Database, live: Connection, copy: Connection) -> list[Problem]:
-    found = _examine(database, live, copy)
+    found = _examine(database, live, copy, with_vectors=True)
     if found.loses_state:
         raise DamagedError("the database was left as it is, since rebuilding it would lose more")
     if found.loses_pages:

@@ -1,13 +1,13 @@
 """Working out again all that follows from the record, for a migration and for a repair."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fourdmem.errors import UnavailableError
 from fourdmem.palace.codes import rebuild_codes
-from fourdmem.search.check import SoundVectors, sound_vectors
+from fourdmem.search.check import sound_vectors
 from fourdmem.search.index import Index
 from fourdmem.storage import events, salvage
 from fourdmem.storage.database import Connection, Database
@@ -15,11 +15,10 @@ from fourdmem.storage.database import Connection, Database
 T = TypeVar("T")
 
 
-def derive_from_texts(database: Database, db: Connection, vectors: SoundVectors) -> None:
-    """Fill anew each table that is worked out from the texts of the notes."""
-    rebuild_codes(db)
+def derive_from_texts(database: Database, db: Connection, codes: Sequence[tuple[Any, ...]]) -> None:
+    """Fill anew each table that is worked out from the texts of the notes, but for the vectors."""
+    rebuild_codes(db, codes)
     Index(database).rebuild(db)
-    vectors.put_into(db)
 
 
 def rederive(database: Database, db: Connection) -> None:
@@ -32,7 +31,9 @@ def rederive(database: Database, db: Connection) -> None:
         if not (history.lost and salvage.row_count(db, verb.tables[0]))
     ]
     events.replay(db, history.replayed(), verbs)
-    derive_from_texts(database, db, sound_vectors(db))
+    vectors = sound_vectors(db)
+    derive_from_texts(database, db, [])
+    vectors.put_into(db)
 
 
 def readable_copy(database: Database) -> Connection:
@@ -42,7 +43,8 @@ def readable_copy(database: Database) -> Connection:
         live.execute("BEGIN")
         copy.execute("BEGIN")
         salvage.replay(live, copy)
-        derive_from_texts(database, copy, sound_vectors(live))
+        derive_from_texts(database, copy, [])
+        sound_vectors(live).put_into(copy)
     return copy
 
 

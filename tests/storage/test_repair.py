@@ -104,7 +104,7 @@ def test_the_record_is_copied_as_it_was_written(disk, replayed, change, mended):
     before = [disk.sql(query) for query in RECORD]
     disk.sql(change)
     found, copy = replayed()
-    assert found == (mended, 0, 6, [1, 2, 3, 4, 5])
+    assert found[:4] == (mended, 0, 6, [1, 2, 3, 4, 5])
     assert [copy.execute(query).fetchall() for query in RECORD] == before
     assert copy.execute("SELECT seq FROM sqlite_sequence WHERE name = 'loose'").fetchall() == [(5,)]
 
