@@ -1,5 +1,6 @@
 """A disk that is full, and one that cannot be written."""
 
+import ctypes
 import io
 import os
 import random
@@ -16,7 +17,7 @@ from fourdmem import Memory
 from fourdmem.cli.main import main
 
 _SMALL_DISK = 64 * 1024 * 1024
-_NOBODY = 65534
+_CAPABILITIES_V3, _CAP_DAC_OVERRIDE = 0x20080522, 1
 
 
 def run_full(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
@@ -80,7 +81,7 @@ def run_read_only(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
 
     def use(_: Say) -> None:
         if os.getuid() == 0:
-            os.setuid(_NOBODY)
+            _obey_permissions()
         for words, answer in zip(reads, answers, strict=True):
             assert (got := _command(store, words)) == answer and got[0] == 0, (words, got)
         for words in writes:
@@ -90,3 +91,13 @@ def run_read_only(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
     assert Child(use).wait()[0] == 0
     assert files == {file: file.read_bytes() for file in store.rglob("*") if file.is_file()}
     return Counter({"reads": len(reads), "writes refused": len(writes)})
+
+
+def _obey_permissions() -> None:
+    """Give up root's right to write anywhere, on Linux. Another user could not import our code."""
+    libc, header = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(_CAPABILITIES_V3, 0)
+    sets = (ctypes.c_uint32 * 6)()
+    assert libc.capget(header, sets) == 0
+    for effective_or_permitted in (0, 1):
+        sets[effective_or_permitted] &= ~(1 << _CAP_DAC_OVERRIDE)
+    assert libc.capset(header, sets) == 0

@@ -6,6 +6,7 @@ import signal
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from fault_runs.children import Child, Say
@@ -28,7 +29,7 @@ def run(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
             notes = fill(store, rng, 30)
         verb = VERBS[inside % len(VERBS)]
         work, added, removed = _prepared(verb, store, notes, rng)
-        took = _kill(store, work, rng.uniform(0, 1.15 * seconds[verb]))
+        took = kill(partial(_opened, store, work), rng.uniform(0, 1.15 * seconds[verb]))
         # The window grows until some run finishes, so that the end of the verb is reached too.
         seconds[verb] = seconds[verb] * 1.05 if took is None else took
         assert seconds[verb] < _LONGEST_SECONDS, f"{verb} never finishes"
@@ -66,21 +67,26 @@ def _prepared(
     return lambda memory: memory.gc(), [], []
 
 
-def _kill(store: Path, work: Callable[[Memory], object], delay: float) -> float | None:
-    """How long the work took, or None if it was cut short."""
+def _opened(store: Path, work: Callable[[Memory], object]) -> Callable[[], object]:
+    return partial(work, Memory(store))
+
+
+def kill(prepare: Callable[[], Callable[[], object]], delay: float | None) -> float | None:
+    """How long the work that `prepare` gives took, or None if it was cut short by the delay."""
 
     def child_work(say: Say) -> None:
-        memory = Memory(store)
+        work = prepare()
         say("starting")
         started = time.perf_counter()
-        work(memory)
+        work()
         say(str(time.perf_counter() - started))
         signal.raise_signal(signal.SIGKILL)
 
     child = Child(child_work)
     child.hear()
-    time.sleep(delay)
-    child.kill()
+    if delay is not None:
+        time.sleep(delay)
+        child.kill()
     code, lines = child.wait()
     assert code == -signal.SIGKILL, f"the child failed by itself, with {code}"
     return float(lines[0]) if lines else None

@@ -7,7 +7,7 @@ from pathlib import Path
 from fault_runs.ledger import assert_erased, assert_whole, new_note, oid
 from fourdmem import Memory
 from fourdmem.palace.codes import add_code
-from fourdmem.storage import objects, ties
+from fourdmem.storage import objects, plans, ties
 
 
 def run(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
@@ -33,6 +33,7 @@ def run(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
 def _fill_without_model(memory: Memory, notes: list[str], rng: random.Random) -> None:
     engine, plan = memory.engine, memory.goal("hold many notes").plan
     with engine.database.writing() as db:
+        plan = plans.find(db, plan.goal)
         for text, entry in zip(notes, engine.index.prepare(notes, None), strict=True):
             note, now = objects.put(db, objects.NOTE, text.encode()), engine.now()
             engine.index.add(db, note, entry)

@@ -14,16 +14,24 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs fork")
 
 
 def counts(run):
+    return runs(run)[0]
+
+
+def runs(*words):
     done = subprocess.run(
-        [sys.executable, SCRIPT, run], capture_output=True, text=True, timeout=600
+        [sys.executable, SCRIPT, *words], capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def test_kills_lose_no_acknowledged_note():
     found = counts("kills=16")
     assert [found[f"inside {verb}"] for verb in ("store", "import", "gc", "forget")] == [4] * 4
+
+
+def test_kills_during_a_migration_or_a_move_lose_nothing():
+    assert [found["kills"] for found in runs("migrations=8", "moves=5")] == [8, 5]
 
 
 def test_eight_writers_beside_gc_forget_and_repair():

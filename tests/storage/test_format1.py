@@ -12,7 +12,7 @@ import pytest
 from fourdmem import Memory
 from fourdmem.notes import note_of
 from fourdmem.storage import ties
-from fourdmem.storage.schema import FORMAT, SCHEMA
+from fourdmem.storage.schema import schema_of
 
 MADE = datetime(2026, 1, 1, tzinfo=UTC)
 LOG = "".join(f"request {n * 7919 % 1000} took {n * 31 % 97} ms\n" for n in range(40))
@@ -34,10 +34,10 @@ def test_the_tables_change_only_with_the_format(disk):
     """`fsck` compares the declarations as text, so even a comment inside one counts."""
     query = "SELECT name, sql FROM sqlite_schema ORDER BY name"
     with closing(sqlite3.connect(":memory:")) as new:
-        new.executescript(SCHEMA)
-        assert FORMAT > 1 or new.execute(query).fetchall() == disk.sql(query)
+        new.executescript(schema_of(1))
+        assert new.execute(query).fetchall() == disk.sql(query)
         counters = "SELECT name FROM counters"
-        assert FORMAT > 1 or new.execute(counters).fetchall() == disk.sql(counters)
+        assert new.execute(counters).fetchall() == disk.sql(counters)
 
 
 def test_its_plans_and_notes(old, disk):

@@ -10,6 +10,7 @@ import pytest
 
 from fourdmem import Memory, Problem
 from fourdmem.errors import DamagedError
+from fourdmem.palace import codes
 from fourdmem.storage import database as databases
 from fourdmem.storage import salvage
 from fourdmem.storage.objects import oid_of
@@ -450,3 +451,20 @@ def test_a_garbled_schema_is_told_in_one_line_and_repaired(cli, disk, repaired):
     disk.write(disk.db, disk.db.read_bytes().index(b"CREATE INDEX ties_by_plan") + 8, b"\xff")
     assert cli("status").err.endswith("(its schema is garbled): run `fourdmem fsck`\n")
     assert "the definition of ties_by_plan was damaged" in repaired()
+
+
+@pytest.mark.parametrize("outdated", [False, True])
+def test_codes_are_kept_by_their_checksums_unless_a_sample_is_outdated(
+    disk, store_path, monkeypatch, outdated
+):
+    monkeypatch.setattr(codes, "_SPOT_CHECKS", 3)
+    disk.sql("UPDATE codes SET words = 'wrong' WHERE object = 9")
+    wording_of, asked = codes.wording_of, []
+
+    def today(text):
+        asked.append(text)
+        return wording_of(f"another rule {text}" if outdated else text)
+
+    monkeypatch.setattr(codes, "wording_of", today)
+    assert fsck(store_path) == [("table codes did not follow from the record", True)]
+    assert len(asked) == 2 * (131 if outdated else 4)
