@@ -21,6 +21,7 @@ MAX_JOBS = 256
 READ_AHEAD_BYTES = 64 * 1024 * 1024
 """How much input may be held beyond the first line that has no verdict yet."""
 LINE_OVERHEAD_BYTES = 4096
+GATHER_SECONDS = 0.01
 LOG_SECONDS = 30
 """How often progress is written where stderr is not a terminal."""
 
@@ -250,6 +251,9 @@ class _Courier(Generic[L]):
                 for settled, run in groupby(lines, lambda line: isinstance(line.result, Verdict)):
                     for some in [list(run)] if settled else ([line] for line in run):
                         self._hand_over(some)
+                # When lines pour in, let them gather. One who waits for each verdict is not kept.
+                if len(lines) > 1:
+                    time.sleep(GATHER_SECONDS)
         except Exception as error:
             with self._changed:
                 self._error = error

@@ -55,7 +55,8 @@ def test_a_verdict_does_not_wait_for_the_next_line():
 
 
 def test_each_line_is_its_id_and_its_verdict(cli, monkeypatch):
-    monkeypatch.setattr(batch, "time", SimpleNamespace(monotonic=iter([10, 12.5]).__next__))
+    clock = SimpleNamespace(monotonic=iter([10, 12.5]).__next__, sleep=batch.time.sleep)
+    monkeypatch.setattr(batch, "time", clock)
     data = '{"id": "é", "gold": 1, "answer": 1}\n{"id": 1.5, "gold": 1, "answer": 2}\n{}\n{}'
     ran, _ = maths(cli, data.encode())
     assert ran.out.splitlines() == [
