@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from fourdmem.results import Plan as Plan
     from fourdmem.results import Slice as Slice
     from fourdmem.storage.principles import Principle as Principle
+    from fourdmem.transfer.importer import Imported as Imported
     from fourdmem.upkeep.forget import Forgotten as Forgotten
     from fourdmem.upkeep.fsck import Checked as Checked
     from fourdmem.upkeep.fsck import Problem as Problem
@@ -44,6 +45,7 @@ _EXPORTS = {
     "memory.verdicts": "Recheck",
     "results": "Evidence Note Plan Slice",
     "storage.principles": "Principle",
+    "transfer.importer": "Imported",
     "upkeep.forget": "Forgotten",
     "upkeep.fsck": "Checked Problem",
     "upkeep.gc": "Collected",

@@ -10,7 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
-from fourdmem.engine import Agent, Engine
+from fourdmem.capture import intake
+from fourdmem.engine import Agent, Engine, agent_name
 from fourdmem.errors import BadInputError
 from fourdmem.memory import evidence, review
 from fourdmem.memory.goals import Goal, acting_in, goal_named, set_goal
@@ -31,8 +32,6 @@ if TYPE_CHECKING:
     from fourdmem.upkeep.forget import Forgotten
     from fourdmem.upkeep.fsck import Checked
     from fourdmem.upkeep.gc import Collected
-
-DEFAULT_AGENT = "default"
 
 
 @dataclass(frozen=True)
@@ -72,9 +71,7 @@ class Memory:
         model = model or os.getenv("FOURDMEM_MODEL") or None
         folder, follow = _found(path)
         self.engine = Engine(folder, model, now_fn, follow)
-        if agent is None:
-            agent = os.getenv("FOURDMEM_AGENT") or DEFAULT_AGENT
-        self.agent = Agent(self.engine, agent)
+        self.agent = Agent(self.engine, agent_name(agent))
 
     def for_agent(self, agent: str) -> Self:
         """Another handle on the same open store, with a goal and a place of its own."""
@@ -82,17 +79,24 @@ class Memory:
         other.agent = Agent(self.engine, agent)
         return other
 
+    def catch_up(self) -> None:
+        """Store what hooks have captured meanwhile. The methods that show notes call it."""
+        intake.catch_up(self.engine)
+
     def goal(self, text: str) -> Goal:
         """Start a plan, or resume one by its goal or its id."""
+        self.catch_up()
         return set_goal(self.agent, text)
 
     def goals(self) -> builtins.list[Plan]:
         """Every plan, the most recently used first."""
+        self.catch_up()
         with self.engine.database.reading() as db:
             return [plan_of(row) for row in plans.every(db)]
 
     def status(self) -> Status:
         """The store, the agent's goal and the counts."""
+        self.catch_up()
         database, agent = self.engine.database, self.agent
         with database.reading() as db:
             row = plans.find(db, agent.goal)
@@ -124,6 +128,7 @@ class Memory:
             if claim is not None:
                 raise BadInputError("a note takes one check: a command, Lean code or an answer")
             claim = evidence.CommandClaim(run)
+        self.catch_up()
         room = None if at is None else self.palace.room_of(at)
         plan, name = acting_in(self.agent, goal).goal, self.agent.name
         draft = Draft(text, plan, kind, _ticks(time), replaces, room, type=type, author=name)
@@ -154,6 +159,7 @@ class Memory:
         all_goals: bool = False,
     ) -> builtins.list[Note]:
         """The plan's notes that meet all of the conditions, the oldest first, with no budget."""
+        self.catch_up()
         return review.listed(self.agent, kind, type, _ticks(since), by, all_goals)
 
     def recall(
@@ -176,6 +182,7 @@ class Memory:
         from fourdmem.recall import recall
         from fourdmem.recall.scope import Request
 
+        self.catch_up()
         request = Request(query, kind, budget, all_goals, _ticks(as_of), this_goal)
         return recall(acting_in(self.agent, goal), request)
 
@@ -220,12 +227,11 @@ class Memory:
         """
         from fourdmem.transfer import importer
 
+        self.catch_up()
         with self.engine.database.reading() as db:
-            goal = self.agent.goal if goal is None else goal_named(db, goal)
-        if isinstance(file, str | Path):
-            done = importer.import_file(self.engine, Path(file), goal, progress)
-        else:
-            done = importer.import_stream(self.engine, file, "the input", goal, progress)
+            goal = None if goal is None else goal_named(db, goal)
+        source = Path(file) if isinstance(file, str) else file
+        done = importer.import_file(self.agent, source, goal, progress)
         if done.events and self.agent.goal == plans.INBOX:
             # An agent with no goal of its own takes up the one that the export gave its name.
             self.agent = Agent(self.engine, self.agent.name)
@@ -235,6 +241,7 @@ class Memory:
         """Everything, from one snapshot, as the JSON values that `import_file` reads."""
         from fourdmem.transfer.export import export
 
+        self.catch_up()
         return export(self.engine.database)
 
     def forget(self, oid: str | None = None, *, name: str | None = None) -> "Forgotten":
@@ -244,7 +251,9 @@ class Memory:
         """
         from fourdmem.upkeep.forget import forget, forget_name
 
+        intake.catch_up(self.engine, insist=True)
         if name is not None and oid is None:
+            intake.forget_agent(self.engine, name)
             return forget_name(self.engine, name)
         if oid is None or name is not None:
             raise BadInputError("forget takes either an oid or a name")

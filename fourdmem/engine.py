@@ -1,5 +1,6 @@
 """What all agents on one open store share, and what each has of its own."""
 
+import os
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -15,6 +16,13 @@ from fourdmem.text import MAX_NAME_BYTES, checked_bytes
 if TYPE_CHECKING:
     from fourdmem.language.embedder import Embedder
     from fourdmem.search.index import Index
+
+DEFAULT_AGENT = "default"
+
+
+def agent_name(given: str | None) -> str:
+    """The one given, or else the environment's, or else the default."""
+    return (os.getenv("FOURDMEM_AGENT") or DEFAULT_AGENT) if given is None else given
 
 
 class Engine:

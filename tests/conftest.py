@@ -21,7 +21,13 @@ def store_path(tmp_path, monkeypatch):
     """Every test gets a store of its own, so that none can touch the developer's."""
     path = tmp_path / "store"
     monkeypatch.setenv("FOURDMEM_STORE", str(path))
-    monkeypatch.delenv("FOURDMEM_AGENT", raising=False)
+    for name in (
+        "FOURDMEM_AGENT",
+        "CLAUDE_PROJECT_DIR",
+        "CLAUDE_CODE_SESSION_ID",
+        "CODEX_THREAD_ID",
+    ):
+        monkeypatch.delenv(name, raising=False)
     return path
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
-from fourdmem.api import DEFAULT_AGENT, Memory
+from fourdmem.api import Memory
+from fourdmem.engine import DEFAULT_AGENT
 from fourdmem.errors import UnavailableError
 
 _START = 1_767_225_600  # 2026-01-01

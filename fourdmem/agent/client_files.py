@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,33 +10,31 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from fourdmem.errors import BadInputError
+from fourdmem_harness.files import write_file
 
 Settings = MutableMapping[str, Any]
 
 
 class Change(NamedTuple):
+    """A file's text as it is, and as it is to be."""
+
     path: Path
     before: str
     after: str
     """Empty when nothing is left in the file."""
 
     def write(self) -> None:
+        """Whole or not at all."""
         if self.after == self.before:
             return
-        path = self.path.resolve()
-        if not self.after:
-            path.unlink()
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f"{path.name}.fourdmem")
-        draft.touch()
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.write_bytes(self.after.encode())
-        draft.replace(path)
+        if self.after:
+            write_file(self.path, self.after)
+        else:
+            self.path.resolve().unlink()
 
 
-def plan_change(path: Path, edit: Callable[[Settings], None]) -> Change:
+def plan_change(path: Path, *edits: Callable[[Settings], None]) -> Change:
+    """What the edits would make of the file, in its own indentation and line ends."""
     is_toml = path.suffix == ".toml"
     load: Callable[[str], Any] = tomlkit.parse if is_toml else lambda text: json.loads(text or "{}")
     try:
@@ -46,7 +43,8 @@ def plan_change(path: Path, edit: Callable[[Settings], None]) -> Change:
         original, settings = load(text), load(text)
         if not isinstance(settings, MutableMapping):
             raise ValueError("it does not hold an object")
-        edit(settings)
+        for edit in edits:
+            edit(settings)
     except (ValueError, RecursionError) as error:
         raise BadInputError(f"{path} was left as it is, since it cannot be read: {error}") from None
     if settings == original:

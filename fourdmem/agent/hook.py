@@ -1,50 +1,251 @@
-"""Claude Code's SessionStart hook: hands over the resumed slice, and never holds up the client."""
+"""What a client's hooks run. It never fails and never holds up the client.
+
+The hook after a tool call runs hundreds of times an hour, so this module imports little, and
+only the events that bring notes to the conversation open the store.
+"""
 
 import json
 import os
+import re
 import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from fourdmem.api import Memory, store_folder
+from fourdmem.capture.conversation import Conversation, note_id, plan_id
+from fourdmem.capture.journal import Journal, has_journal, open_journal
+from fourdmem.capture.messages import Message
+from fourdmem.capture.windows import conversation_of, plan_to_resume
+from fourdmem.engine import agent_name
 from fourdmem.errors import BadInputError
-from fourdmem.storage.location import is_tracked
+from fourdmem.storage import plans
+from fourdmem.storage.database import Database
+from fourdmem.storage.location import find_store, is_tracked, project_root
+from fourdmem.storage.schema import TICKS_PER_SECOND
+
+if TYPE_CHECKING:
+    from fourdmem.api import Memory
+    from fourdmem.results import Slice
 
 T = TypeVar("T")
 
-_INPUT_SECONDS = 0.3
-_RECALL_SECONDS = 3.0
+HOW_TO_START = (
+    "fourdmem (project memory) is empty. `store` each finding, decision and dead end as you work;"
+    " `recall` brings them back after your context is lost."
+)
+NOTHING_TO_RESUME = (
+    "fourdmem (project memory): another window has the latest goal, so this one starts afresh."
+    " `recall` with a question searches all earlier work."
+)
+_TOOL_EVENTS = ("pre-tool-use", "post-tool-use", "post-tool-use-failure")
+_TURN_ENDS = ("stop", "subagent-stop", "post-compact")
+EVENTS = ("session-start", "user-prompt-submit", *_TOOL_EVENTS, *_TURN_ENDS, "session-end")
+
+_INPUT_SECONDS = 0.5
+_WORK_SECONDS = 3.0
+_SET_BY_HAND_FOR = 3600 * TICKS_PER_SECOND
 
 
-def hand_over(event: str, store: str | None, agent: str | None) -> dict[str, Any] | None:
-    """What to tell the client, if anything. A failure is one line on stderr and no more."""
-    # After a compaction the client sends SessionStart again, so no other event is needed.
-    if event.replace("-", "").replace("_", "").casefold() != "sessionstart":
-        print(f"fourdmem: no hook for {event!r}; there is session-start", file=sys.stderr)
+def answer(
+    event: str, store: str | None, agent: str | None, *, capture: bool
+) -> dict[str, Any] | None:
+    """Read the client's message from stdin, and give the reply for it, if there is one.
+
+    A failure is one line on stderr and no more.
+    """
+    named = (known for known in EVENTS if _letters(known) == _letters(event))
+    if (known := next(named, None)) is None:
+        print(f"fourdmem: no hook for {event!r}; there are {', '.join(EVENTS)}", file=sys.stderr)
         return None
-    folder = _within(_INPUT_SECONDS, _client_folder)
-    context = _within(_RECALL_SECONDS, lambda: _resumed(store_folder(store, folder), agent))
-    if not context:
+    fields = _within(_INPUT_SECONDS, _read_input) or {}
+    message = Message(known, fields, round(time.time() * TICKS_PER_SECOND))
+    context = _within(_WORK_SECONDS, lambda: Hook(message, store, agent, capture=capture).run())
+    if message.is_from_cursor:
+        goes_on = {"continue": True} if known == "user-prompt-submit" else {}
+        return goes_on | ({"additional_context": context} if context else {})
+    name = message.text("hook_event_name") or known.title().replace("-", "")
+    output = {"hookEventName": name, "additionalContext": context}
+    return {"hookSpecificOutput": output} if context else None
+
+
+class Hook:
+    """The handling of one message."""
+
+    def __init__(
+        self, message: Message, store: str | None, agent: str | None, *, capture: bool = True
+    ) -> None:
+        self._message, self._agent, self._capture = message, agent_name(agent), capture
+        here = _existing(message.folder)
+        # The agent may have left the project, but the server's store is the one where it began.
+        project = _existing(os.getenv("CLAUDE_PROJECT_DIR")) or here or Path.cwd()
+        named, home = store or os.getenv("FOURDMEM_STORE"), Path.home().resolve()
+        self._store = Path(named).expanduser() if named else find_store(project, home)
+        if message.event == "session-start" and not named:
+            from fourdmem.api import store_folder
+
+            # Slower, since it also brings in what lies elsewhere, such as a sandbox's notes.
+            self._store = store_folder(None, project)
+        self._root = str(project_root(here, home)) if here else message.folder or str(project)
+
+    def run(self) -> str | None:
+        """Take note of the message, and give what the conversation is to be told."""
+        event, store = self._message.event, self._store
+        is_known = event in _TOOL_EVENTS and has_journal(store)
+        if not is_known and store.exists() and is_tracked(store):
+            raise BadInputError(f"{store} is tracked by git, and a hook never uses such a store")
+        if event == "session-start":
+            return self._resume() if store.exists() else HOW_TO_START
+        if event == "user-prompt-submit":
+            return self._prompt()
+        if event in _TOOL_EVENTS:
+            return self._tool_call()
+        # A subagent of no type is the client's own, such as the one that compacts.
+        if self._message.fields.get("agent_type") != "" and (store.exists() or self._capture):
+            with self._conversation() as (journal, conversation):
+                self._hear(journal, conversation)
+            if self._capture and event == "stop":
+                self._settle()
         return None
-    return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}}
+
+    def _resume(self) -> str:
+        with self._memory() as memory:
+            if not memory.goals():
+                return HOW_TO_START
+            # A store that cannot be written can still be resumed from.
+            if os.access(self._store, os.W_OK):
+                last_plan = plan_id(memory.agent.goal)
+                with self._conversation() as (journal, conversation):
+                    journal.begin_context(conversation)
+                    if not (conversation.chosen or conversation.at_work):
+                        others = journal.recent(self._agent)
+                        resumed = plan_to_resume(others, last_plan, conversation.active)
+                        conversation.plan = resumed or plan_id(plans.INBOX)
+                        if not resumed:
+                            return NOTHING_TO_RESUME
+                self._enter(memory, conversation)
+            return self._shown(memory.recall())
+
+    def _prompt(self) -> str | None:
+        from fourdmem.capture.prompts import is_request, typed_part
+        from fourdmem.recall.questions import PROMPT_BUDGET, reminders
+
+        typed = typed_part(self._message.text("prompt"))
+        if not self._store.exists() and not (self._capture and is_request(typed)):
+            return None
+        with self._memory() as memory:
+            with memory.engine.database.reading() as db:
+                last = plans.find(db, memory.agent.goal)
+                has_notes = plans.totals(db)[1] > 0
+            with self._conversation() as (journal, conversation):
+                if last and not conversation.chosen and not conversation.parent:
+                    self._take_up_if_set_by_hand(journal, conversation, last)
+                self._hear(journal, conversation)
+                seen = journal.shown(conversation)
+            if not has_notes or not is_request(typed):
+                return None
+            self._enter(memory, conversation)
+            return self._shown(reminders(memory.agent, typed, PROMPT_BUDGET, seen))
+
+    def _take_up_if_set_by_hand(
+        self, journal: Journal, conversation: Conversation, last: plans.PlanRow
+    ) -> None:
+        """A goal that was just set outside any conversation is meant for the next one."""
+        others = journal.recent(self._agent)
+        is_fresh = last.goal != plans.INBOX and conversation.active - last.used < _SET_BY_HAND_FOR
+        if is_fresh and not any(each.chosen and each.plan == last.name for each in others):
+            conversation.take_up(last.name, None)
+
+    def _tool_call(self) -> str | None:
+        message = self._message
+        with self._conversation() as (journal, conversation):
+            if message.event == "pre-tool-use":
+                # A shell's command knows only the session's id, and a server only the call's.
+                is_shell = message.text("tool_name") == "Bash"
+                call = message.session if is_shell else message.text("tool_use_id")
+                journal.announce(call, conversation)
+                return None
+            journal.add(conversation.notice_goal(message))
+            self._hear(journal, conversation)
+        return None
+
+    def _settle(self) -> None:
+        """Store the turn's entries, with their vectors, while the user reads the answer."""
+        from fourdmem.language.model import local_model
+
+        with self._memory() as memory:
+            memory.catch_up()
+            if model := local_model(memory.engine.model_name):
+                memory.engine.index.catch_up(model, 32)
+
+    def _hear(self, journal: Journal, conversation: Conversation) -> None:
+        if self._capture:
+            entries = conversation.hear(
+                self._message._replace(time=conversation.active), self._root
+            )
+            journal.add(entries)
+            # A subagent's words reach its parent too, so both have seen them.
+            parent = journal.get(conversation.parent) or conversation
+            for hearer in (conversation, parent):
+                journal.show(hearer, (note_id(entry.text) for entry in entries))
+
+    @contextmanager
+    def _conversation(self) -> Iterator[tuple[Journal, Conversation]]:
+        if not has_journal(self._store):
+            database = Database(self._store)
+            with database.connected(create=True):
+                database.close()
+        with open_journal(self._store) as journal:
+            conversation = conversation_of(journal, self._message, self._agent)
+            yield journal, conversation
+            journal.save(conversation)
+
+    def _memory(self) -> "Memory":
+        from fourdmem.api import Memory
+
+        return Memory(self._store, agent=self._agent)
+
+    def _enter(self, memory: "Memory", conversation: Conversation) -> None:
+        from fourdmem.capture.intake import goal_of
+
+        if conversation.plan:
+            with memory.engine.database.reading() as db:
+                memory.agent.goal = goal_of(db, conversation.plan) or plans.INBOX
+
+    def _shown(self, slice_: "Slice") -> str:
+        from fourdmem.render.secrets import masked
+
+        if slice_.notes and os.access(self._store, os.W_OK):
+            with self._conversation() as (journal, conversation):
+                journal.show(conversation, (note.short_oid for note in slice_.notes))
+        return masked(slice_.text)
 
 
-def _client_folder() -> Path | None:
+def _letters(name: str) -> str:
+    return re.sub(r"[-_]", "", name).casefold()
+
+
+def _existing(folder: str | None) -> Path | None:
+    return Path(folder).resolve() if folder and Path(folder).is_dir() else None
+
+
+def _read_input() -> dict[str, Any]:
+    sent = bytearray()
     # Unbuffered, since Python aborts at exit if a thread still waits inside sys.stdin.
-    sent = b"" if os.isatty(0) else os.read(0, 1 << 20)
-    folder = json.loads(sent).get("cwd") if sent.strip() else None
-    return Path(folder).resolve() if folder else None
+    while not os.isatty(0) and (more := os.read(0, 1 << 20)):
+        sent += more
+        # A client need not close the pipe after its message.
+        if more.rstrip().endswith(b"}"):
+            with suppress(ValueError):
+                return _fields(sent)
+    return _fields(sent) if sent.strip() else {}
 
 
-def _resumed(folder: Path, agent: str | None) -> str | None:
-    if not folder.exists():
-        return None
-    if is_tracked(folder):
-        raise BadInputError(f"{folder} is tracked by git, and a hook never reads such a store")
-    with Memory(folder, agent=agent) as memory:
-        return memory.recall().text if memory.goals() else None
+def _fields(sent: bytearray) -> dict[str, Any]:
+    fields = json.loads(sent.decode("utf-8-sig", "replace"))
+    return fields if isinstance(fields, dict) else {}
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T | None:

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from fourdmem import __version__
@@ -51,13 +51,15 @@ def _run(words: list[str]) -> int:
         return _explain(words)
     shared, arguments = Parser(verb).read(shared_options + words[len(verb.name.split()) :])
     caller = Caller("cli", shared.json, shared.store, shared.agent)
-    with ExitStack() as stack:
-        memory = None
-        if verb.takes("memory"):
-            from fourdmem.api import Memory
+    run = partial(verb.run, caller, arguments=arguments)
+    if verb.takes("memory"):
+        from fourdmem.agent.callers import Callers, shell_meta
+        from fourdmem.api import Memory
 
-            memory = stack.enter_context(Memory(shared.store, agent=shared.agent))
-        reply = verb.run(caller, memory, arguments)
+        with Memory(shared.store, agent=shared.agent) as memory:
+            reply = Callers(memory).serve(verb.name, shell_meta(), run)
+    else:
+        reply = run(None)
     return reply if isinstance(reply, int) else _print(reply, as_json=shared.json)
 
 

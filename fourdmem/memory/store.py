@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from fourdmem.language.embedder import Embedder
     from fourdmem.search.index import Entry
 
+CAPTURED = 4
+"""The valence of a captured note. It records what happened, so it is not judged."""
+
 
 class Draft(NamedTuple):
     """A note that is yet to be stored."""
@@ -51,9 +54,9 @@ def vet(engine: Engine, draft: Draft) -> None:
             _replaced(db, draft.replaces)
 
 
-def keep(engine: Engine, drafts: Sequence[Draft]) -> list[Note]:
-    """Store all of the vetted drafts, in order, or none."""
-    model = engine.model()
+def keep(engine: Engine, drafts: Sequence[Draft], *, embed: bool = True) -> list[Note]:
+    """Store all of the vetted drafts, in order, or none. Unless it may `embed`, that waits."""
+    model = engine.model() if embed else None
     entries = engine.index.prepare([draft.text for draft in drafts], model)
     with engine.database.writing() as db:
         return [
@@ -81,7 +84,7 @@ def _keep(
     if earlier:
         tie = earlier._replace(time=max(time, earlier.time), retired=False, imported=False)
     else:
-        w = DOUBTFUL
+        w = CAPTURED if draft.source else DOUBTFUL
         if model and draft.kind is None and draft.type is None and plan.goal != plans.INBOX:
             w = judge(engine, db, model, plan, draft.text, entry.vector)
         tie = Tie(plan.id, note.id, time, 0, 0, 0, w, author=draft.author, source=draft.source)
@@ -112,7 +115,7 @@ def _as_told(db: Connection, tie: Tie, draft: Draft, corrected: Tie | None) -> T
         tie = with_evidence(db, tie, draft.evidence)
     if draft.type is not None:
         tie = tie._replace(type=draft.type, typed=True)
-    if kind := draft.kind or (draft.type and "good"):
+    if kind := draft.kind or (draft.type and not draft.source and "good"):
         tie = tie._replace(w=sign_of(kind) * CERTAIN, overruled=True)
     return tie
 

@@ -128,7 +128,7 @@ class Database:
                     return
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self, seconds: float = BUSY_SECONDS) -> Iterator[None]:
         """Keep every other writer and checkpoint out. Whatever does either needs it.
 
         Up to 3.51.2, SQLite can lose a commit that resets the log while another connection starts
@@ -141,6 +141,7 @@ class Database:
             if turns.in_transaction:
                 yield
                 return
+            turns.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
             turns.execute("BEGIN IMMEDIATE")
             before = _written(self.file)
             try:

@@ -1,12 +1,21 @@
-"""Reading notes and facts out of other programs' files."""
+"""Telling a file's format, and reading notes, facts and conversations out of it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from fourdmem.capture.logs import ClaudeCodeLog, CodexLog, Log, TrajectoryLog
+from fourdmem.capture.messages import Message
 from fourdmem.errors import BadInputError
 from fourdmem.transfer.paragraphs import paragraphs
-from fourdmem.transfer.records import Record, blamed_on
+from fourdmem_harness.records import Record
+
+_UNKNOWN = (
+    'not of a known format: import reads an export, notes that have a "text", Markdown, the logs'
+    " of Claude Code, Codex and mini-swe-agent, and the MCP memory server's file"
+)
+_CLAUDE_CODE_ROWS = ("user", "assistant", "summary", "attachment", "file-history-snapshot")
+_CODEX_ROWS = ("session_meta", "response_item", "event_msg", "message", "function_call")
 
 
 class Found(NamedTuple):
@@ -20,30 +29,89 @@ class Found(NamedTuple):
 
 
 class Triple(NamedTuple):
+    """A fact as the file gives it."""
+
     place: str
     subject: str
     relation: str
     object: str
 
 
-Item = Found | Triple
-_Reader = Callable[[Record], Iterable[Item]]
+class Transcript(NamedTuple):
+    """An agent's log, as the messages that hooks would have got."""
 
-# What Claude Code itself writes into the user's turn.
-_CLIENT_MARKUP = re.compile(
-    r"<(system-reminder|(?:local-)?command-[a-z]+|ide_\w+|bash-[a-z]+|task-notification)>.*?</\1>"
-    r"|^\[Request interrupted by user[^\]\n]*\]",
-    re.DOTALL,
-)
+    format: str
+    root: str
+    messages: list[Message]
+    skipped: list[str]
+    """The place and the fault of each row that could not be read."""
+
+
+Item = Found | Triple
+
+
+@contextmanager
+def blamed_on(place: str) -> Iterator[None]:
+    """Put the place in front of any complaint about the input."""
+    try:
+        yield
+    except BadInputError as error:
+        raise BadInputError(f"{place}: {error}") from None
+
+
+def require_whole(records: Iterable[Record]) -> None:
+    """Refuse a file at its first broken record."""
+    for record in records:
+        if record.problem:
+            advice = "; save the file as UTF-8" * ("UTF-8" in record.problem)
+            raise BadInputError(f"{record.place} {record.problem}{advice}")
 
 
 def from_text(text: str) -> list[Item]:
+    """The notes of Markdown or plain text."""
     return [Found(f"line {number}", block) for number, block in paragraphs(text)]
+
+
+def transcript_in(records: list[Record]) -> Transcript | None:
+    """None if the records are no agent's log. A log is still being written, so it may be cut."""
+    rows = [record.fields for record in records if not record.problem]
+    if not rows or "text" in rows[0]:
+        return None
+    placed = [(record.place, record) for record in records]
+    types = [row.get("type") for row in rows]
+    log: Log
+    if "trajectory_format" in rows[0] or isinstance(rows[0].get("messages"), list):
+        with blamed_on(records[0].place):
+            messages = _list(rows[0], "messages", dict)
+        if len(records) > 1 or not any("role" in message for message in messages):
+            return None
+        placed = [(f"message {n}", Record(each, 0)) for n, each in enumerate(messages, 1)]
+        name, log = "mini-swe-agent trajectory", TrajectoryLog(rows[0].get("info"))
+    elif any(type_ in _CLAUDE_CODE_ROWS for type_ in types):
+        name, log = "Claude Code transcript", ClaudeCodeLog()
+    elif "role" in rows[0] and "content" in rows[0] and "type" not in rows[0]:
+        name, log = "mini-swe-agent trajectory", TrajectoryLog()
+    elif any(type_ in _CODEX_ROWS for type_ in types):
+        name, log = "Codex log", CodexLog()
+    else:
+        return None
+    heard: list[Message] = []
+    skipped = []
+    for place, record in placed:
+        try:
+            require_whole([record])
+            with blamed_on(place):
+                for message in log.read(record.fields):
+                    heard.append(message)
+        except BadInputError as error:
+            skipped.append(str(error).removesuffix("; save the file as UTF-8"))
+    return Transcript(name, log.root, [*heard, *log.end()], skipped)
 
 
 def from_records(records: list[Record]) -> tuple[str, list[Item]]:
     """The name of the format, and what the file holds."""
-    name, read = _format_of(records)
+    require_whole(records)
+    name, read = _format_of([record.fields for record in records])
     items: list[Item] = []
     for record in records:
         with blamed_on(record.place):
@@ -51,16 +119,12 @@ def from_records(records: list[Record]) -> tuple[str, list[Item]]:
     return name, items
 
 
-def _format_of(records: list[Record]) -> tuple[str, _Reader]:
-    first = records[0].fields if records else {}
-    if "trajectory_format" in first:
-        return "mini-swe-agent trajectory", _trajectory
-    if "text" not in first:
-        types = [fields.get("type") for _, fields in records]
-        if "entity" in types or "relation" in types:
+def _format_of(rows: list[dict[str, Any]]) -> tuple[str, Callable[[Record], Iterable[Item]]]:
+    if rows and "text" not in rows[0]:
+        if any(row.get("type") in ("entity", "relation") for row in rows):
             return "memory server graph", _graph
-        if "user" in types or "assistant" in types or "summary" in types:
-            return "Claude Code transcript", _transcript
+        if not any(name.strip().casefold() == "text" for row in rows for name in row):
+            raise BadInputError(_UNKNOWN)
     return "notes", _note
 
 
@@ -71,7 +135,7 @@ def _note(record: Record) -> Iterator[Item]:
 
 
 def _graph(record: Record) -> Iterator[Item]:
-    place, fields = record
+    place, fields = record.place, record.fields
     if fields.get("type") == "relation":
         yield Triple(place, *(_required(fields, name) for name in ("from", "relationType", "to")))
     elif fields.get("type") == "entity":
@@ -83,49 +147,6 @@ def _graph(record: Record) -> Iterator[Item]:
                 yield Found(place, f"{name}: {observation}")
     else:
         raise BadInputError('"type" is neither entity nor relation')
-
-
-def _transcript(record: Record) -> Iterator[Item]:
-    """What was said. Tool calls, their output and hidden thinking are not notes."""
-    place, fields = record
-    if fields.get("type") == "summary":
-        if summary := _optional(fields, "summary"):
-            yield Found(place, summary)
-    elif fields.get("type") in ("user", "assistant"):
-        if not isinstance(fields.get("message"), dict):
-            raise BadInputError('"message" is not an object')
-        if not fields.get("isMeta") and not fields.get("isApiErrorMessage"):
-            for text in _texts(fields["message"]):
-                if said := _CLIENT_MARKUP.sub("", text).strip():
-                    yield Found(place, said, time=_optional(fields, "timestamp"))
-
-
-def _trajectory(record: Record) -> Iterator[Item]:
-    """The task, the agent's reasoning at each step, and what it submitted."""
-    messages = _list(record.fields, "messages", dict)
-    task = next((message for message in messages if message.get("role") == "user"), None)
-    for number, message in enumerate(messages, 1):
-        extra = message["extra"] if isinstance(message.get("extra"), dict) else {}
-        said = []
-        if message is task or message.get("role") == "assistant":
-            said = _texts(message)
-        elif message.get("object") == "response":
-            said = [text for part in _list(message, "output", dict) for text in _texts(part)]
-        elif message.get("role") == "exit":
-            said = [_optional(extra, "submission") or ""]
-        time = _optional(extra, "timestamp")
-        for text in filter(None, map(str.strip, said)):
-            yield Found(f"message {number}", text, time=time)
-
-
-def _texts(message: dict[str, Any]) -> list[str]:
-    if isinstance(message.get("content"), str):
-        return [message["content"]]
-    return [
-        _required(block, "text")
-        for block in _list(message, "content", dict)
-        if block.get("type") in ("text", "input_text", "output_text")
-    ]
 
 
 def _required(fields: dict[str, Any], name: str) -> str:

@@ -22,7 +22,8 @@ from fourdmem.text import MAX_NOTE_BYTES, checked_bytes
 from fourdmem.times import read_moment, to_moment, to_ticks
 from fourdmem.transfer.bearings import Bearings
 from fourdmem.transfer.export import END, HEADER
-from fourdmem.transfer.records import Record, blamed_on
+from fourdmem.transfer.formats import blamed_on
+from fourdmem_harness.records import Record
 
 # Evidence holds a claim of up to the note limit, escaped as JSON, and its verdict.
 _MAX_OBJECT_BYTES = 8 * MAX_NOTE_BYTES

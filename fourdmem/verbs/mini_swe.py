@@ -7,13 +7,13 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout, suppress
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from fourdmem.api import Memory
 from fourdmem.caller import Caller
@@ -23,6 +23,7 @@ from fourdmem.verbs import RUNS, Arg, Reply, Tool, verb
 from fourdmem_harness.mini_swe import NO_COST_LIMIT, Job, Limits, Outcome
 
 if TYPE_CHECKING:
+    from fourdmem.capture.messages import Message
     from fourdmem_harness.mini_swe.library import Model
 
 INSTRUCTIONS = """
@@ -66,6 +67,7 @@ def run_with_memory(memory: Memory, job: Job, model: "Model", program: Sequence[
     worker.goal(plan.oid)
     resumed = worker.recall()
     briefing = f"You began this task before. Your notes:\n{resumed.text}" if resumed.notes else ""
+    recorder = _Recorder(worker, job.folder)
     with TemporaryDirectory() as tools:
         # A folder with only fourdmem in it, so that our Python does not shadow the project's.
         launcher = Path(tools, "fourdmem")
@@ -81,8 +83,40 @@ def run_with_memory(memory: Memory, job: Job, model: "Model", program: Sequence[
             variables=variables,
             tools=Path(tools),
             mask=masked,
+            observe=recorder.observe,
         )
-        return run_agent(job, model)
+        try:
+            return run_agent(job, model)
+        finally:
+            recorder.end()
+
+
+class _Recorder:
+    """Captures a run step by step, as hooks do a client's."""
+
+    def __init__(self, worker: Memory, folder: Path) -> None:
+        from fourdmem.capture.conversation import Conversation, plan_id
+        from fourdmem.capture.logs import TrajectoryLog
+
+        self._engine, self._root, self._log = worker.engine, str(folder), TrajectoryLog()
+        self._conversation = Conversation("", worker.agent.name)
+        self._conversation.take_up(plan_id(worker.agent.goal), None)
+
+    def observe(self, row: dict[str, Any]) -> None:
+        with suppress(BadInputError):
+            # The task is the goal already, and its message holds the briefing too.
+            self._keep(each for each in self._log.read(row) if each.event != "user-prompt-submit")
+
+    def end(self) -> None:
+        self._keep(self._log.end())
+
+    def _keep(self, messages: "Iterable[Message]") -> None:
+        from fourdmem.capture.intake import Intake
+
+        for message in messages:
+            dated = message._replace(time=self._engine.now())
+            if entries := self._conversation.hear(dated, self._root):
+                Intake(self._engine).store(entries)
 
 
 @verb("harness mini-swe", Tool(RUNS, "Hand a task to a coding agent."))

@@ -13,6 +13,8 @@ from fourdmem.render.forgery import one_line
 from fourdmem.storage.objects import SHORT_OID
 from fourdmem.verbs import Arg, Reply, verb
 
+_MOST_FAULTS = 10
+
 
 @verb("import")
 def import_(
@@ -30,8 +32,11 @@ def import_(
     parts += [f"{count} {what}" for what, count in counts.items() if count]
     principles = [each for each in memory.palace.principles() if each not in before]
     lines = [f"imported {done.format}: {', '.join(parts)}"]
+    lines += [f"skipped {fault}" for fault in done.skipped[:_MOST_FAULTS]]
+    if more := done.skipped[_MOST_FAULTS:]:
+        lines.append(f"skipped {len(more)} more")
     lines += [f"imported principle {each.short_oid}: {one_line(each.text)}" for each in principles]
-    return Reply("\n".join(lines), done._asdict() | {"principles": list(map(asdict, principles))})
+    return Reply("\n".join(lines), asdict(done) | {"principles": list(map(asdict, principles))})
 
 
 @verb("export")

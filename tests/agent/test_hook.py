@@ -15,7 +15,7 @@ def hook(cli, tmp_path, monkeypatch):
     """Runs the hook in this process, with the client's message on descriptor 0."""
     # A busy machine must not make the hook give up.
     monkeypatch.setattr(hook_module, "_INPUT_SECONDS", 60)
-    monkeypatch.setattr(hook_module, "_RECALL_SECONDS", 60)
+    monkeypatch.setattr(hook_module, "_WORK_SECONDS", 60)
     original = os.dup(0)
 
     def run(*words, sent=b""):
@@ -56,19 +56,49 @@ def test_the_clients_folder_decides_the_store_unless_one_is_named(hook, tmp_path
     assert "bake bread" in context_of(hook("--store", tmp_path / "named", sent=sent))
 
 
-def test_with_nothing_to_resume_the_hook_is_silent_and_makes_no_store(hook, store_path):
-    ran = hook(sent=b"{}")
-    assert (ran.code, ran.out, ran.err) == (0, "", "") and not store_path.exists()
+def test_an_empty_store_gives_one_line_on_how_to_use_it_and_none_is_made(hook, store_path):
+    line = context_of(hook(sent=b"{}"))
+    assert "`store`" in line and "\n" not in line and not store_path.exists()
     store_path.mkdir()
-    assert hook("--json").json == {}
+    assert context_of(hook()) == line
     assert list(store_path.iterdir()) == []
 
 
 def test_another_event_gets_nothing(hook, memory):
     memory.goal("mend the till")
-    ran = hook("stop")
+    ran = hook("cwd-changed")
     assert (ran.code, ran.out) == (0, "")
-    assert ran.err == "fourdmem: no hook for 'stop'; there is session-start\n"
+    assert ran.err.startswith("fourdmem: no hook for 'cwd-changed'; there are session-start, ")
+
+
+@pytest.mark.parametrize(
+    ("sent", "event", "reply"),
+    [
+        ({"conversation_id": "c"}, "session-start", ["additional_context"]),
+        ({"conversation_id": "c", "prompt": "ok"}, "user-prompt-submit", ["continue"]),
+        ({"conversation_id": "c", "text": "Done."}, "stop", []),
+    ],
+)
+def test_cursor_is_answered_in_its_own_form(hook, memory, sent, event, reply):
+    memory.goal("mend the till")
+    assert list(hook(event, sent=json.dumps(sent).encode()).json) == reply
+
+
+def test_a_message_longer_than_a_pipe_is_read_whole(spawn, memory):
+    given = {"file_path": "big.py", "content": "{}" * 2_000_000}
+    sent = json.dumps({"tool_name": "Write", "tool_input": given}).encode()
+    ran = spawn("hook", "post-tool-use", "--unheard-of", "--agent=ana", stdin=sent)
+    assert (ran.code, ran.out, ran.err) == (0, "", "")
+    assert [(note.text, note.author) for note in memory.list()] == [("edited big.py", "ana")]
+
+
+def test_the_hook_after_a_tool_call_loads_nothing_heavy(spawn, memory):
+    memory.goal("mend the till")
+    sent = json.dumps({"tool_name": "Bash", "tool_input": {"command": "pytest"}}).encode()
+    ran = spawn("hook", "post-tool-use", stdin=sent, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
+    assert "fourdmem.capture.commands" in loaded
+    assert not loaded & {"argparse", "dataclasses", "numpy", "tiktoken", "fourdmem.api"}
 
 
 def test_a_message_that_is_not_json_does_not_stop_the_hook(hook, memory):
@@ -91,14 +121,14 @@ def test_the_hook_never_reads_a_tracked_store_even_if_named(hook, memory, store_
         subprocess.run(["git", *words], cwd=tmp_path, check=True)
     ran = hook("--store", store_path)
     assert (ran.code, ran.out) == (0, "")
-    assert ran.err.endswith(" is tracked by git, and a hook never reads such a store\n")
+    assert ran.err.endswith(" is tracked by git, and a hook never uses such a store\n")
 
 
 def test_the_hook_gives_up_on_a_recall_that_hangs(hook, memory, monkeypatch):
     memory.goal("mend the till")
     hook_is_done = threading.Event()
-    monkeypatch.setattr(hook_module, "_RECALL_SECONDS", 0.01)
-    monkeypatch.setattr(hook_module, "_resumed", lambda *_: hook_is_done.wait(10) or "too late")
+    monkeypatch.setattr(hook_module, "_WORK_SECONDS", 0.01)
+    monkeypatch.setattr(hook_module.Hook, "run", lambda *_: hook_is_done.wait(10) or "too late")
     ran = hook()
     hook_is_done.set()
     assert (ran.code, ran.out) == (0, "")

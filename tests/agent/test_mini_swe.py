@@ -85,7 +85,8 @@ def test_the_agent_stores_recalls_and_checks_through_real_commands(memory, job):
     assert outcome == ("Submitted", "done\n", "", 4, 0, 0)
     assert FINDING in (job.folder / "recalled").read_text()
     assert (job.folder / "checked").read_text() == "true\n"
-    assert (memory.status().goal, memory.status().plan.good) == (TASK, 1)
+    assert memory.status().goal == TASK
+    assert [note.text for note in memory.list()] == [FINDING, "done"]
     assert "fourdmem store" in messages(job)[0]["content"]
     assert messages(job)[1]["content"] == TASK
 
@@ -97,6 +98,15 @@ def test_a_stopped_run_resumes_from_the_slice_not_the_transcript(memory, job):
     run_with_memory(memory, job, scripted_model([SUBMIT]), own_command())
     assert messages(job)[1]["content"].endswith(f"Your notes:\n{memory.recall().text}")
     assert FINDING in messages(job)[1]["content"] and "detour" not in job.trajectory.read_text()
+
+
+def test_a_run_is_captured_though_the_agent_stores_nothing(memory, job):
+    commands = ["ls", "echo 'exit 3' > test.sh", "sh test.sh", "never"]
+    run_with_memory(memory, job._replace(limits=Limits(steps=3)), scripted_model(commands), [])
+    assert [note.text for note in memory.list()] == [
+        "edited test.sh",
+        "ran `sh test.sh`: failed, exit 3",
+    ]
 
 
 def test_a_goal_set_meanwhile_does_not_move_the_agent(memory, job):
@@ -207,19 +217,20 @@ def test_a_limit_is_exit_1(run_script, limit, steps):
 def test_the_agent_gets_the_store_its_own_name_and_its_notes(run_script, memory, store_path):
     memory.goal(TASK)
     memory.store(FINDING, kind="good")
+    resumed = memory.recall().text
     leak = f"ghp_{'A1' * 18}"
     command = f"{SUBMIT}; echo $FOURDMEM_STORE $FOURDMEM_AGENT {leak}; cat $(command -v fourdmem)"
     ran = run_script([command], "--model", "m", "--yolo", "--json")
     name = f"mini-swe-{memory.status().plan.name}"
     assert ran.json["submission"].splitlines() == [
-        f"{store_path} {name} {leak}",
+        f"{store_path} {name} [masked]",
         "#!/bin/sh",
         f'exec {sys.executable} -P -m fourdmem "$@"',
     ]
     saved = Path(ran.json["trajectory"]).read_text()
     system, first = (message["content"] for message in json.loads(saved)["messages"][:2])
     assert "fourdmem store" in system and leak not in saved
-    assert first == f"{TASK}\n\nYou began this task before. Your notes:\n{memory.recall().text}"
+    assert first == f"{TASK}\n\nYou began this task before. Your notes:\n{resumed}"
 
 
 def test_a_named_store_reaches_the_agents_commands(run_script, tmp_path):

@@ -2,14 +2,18 @@ import json
 import subprocess
 import sys
 import tomllib
+from types import SimpleNamespace
 
 import pytest
+
+from fourdmem.agent import clients
 
 COMMAND = {"command": sys.executable, "args": ["-P", "-m", "fourdmem", "mcp"]}
 FILES = {
     "claude-code": [".mcp.json", ".claude/settings.json"],
-    "codex": [".codex/config.toml"],
-    "cursor": [".cursor/mcp.json"],
+    "codex": [".codex/config.toml", ".codex/hooks.json"],
+    "cursor": [".cursor/mcp.json", ".cursor/hooks.json"],
+    "gemini": [".gemini/settings.json"],
 }
 SETTINGS = ".claude/settings.json"
 THEIR_HOOKS = {"SessionStart": [{"hooks": [{"command": "date"}]}]}
@@ -17,6 +21,11 @@ THEIRS = {
     ".mcp.json": json.dumps({"mcpServers": {"é": {"url": "u"}}}, indent=4, ensure_ascii=False),
     ".claude/settings.json": json.dumps({"model": "m", "hooks": THEIR_HOOKS}, indent=2),
     ".codex/config.toml": '# mine\r\nmodel = "m"  # why\r\n\r\n[mcp_servers.a]\r\nurl = "a"\r',
+    ".codex/hooks.json": json.dumps({"hooks": THEIR_HOOKS}, indent=2),
+    ".gemini/settings.json": json.dumps({"theme": "t", "hooks": THEIR_HOOKS}, indent=2),
+    ".cursor/hooks.json": json.dumps(
+        {"version": 1, "hooks": {"stop": [{"command": "date"}]}}, indent=2
+    ),
     ".cursor/mcp.json": json.dumps({"mcpServers": {"a": {}}, "b": 1}, indent="\t"),
 }
 
@@ -45,16 +54,54 @@ def test_each_client_gets_its_own_format(cli, project):
     assert json.loads(files[".mcp.json"]) == {
         "mcpServers": {"fourdmem": {"type": "stdio"} | COMMAND}
     }
-    assert tomllib.loads(files[".codex/config.toml"].decode()) == {
-        "mcp_servers": {"fourdmem": COMMAND}
-    }
+    codex = tomllib.loads(files[".codex/config.toml"].decode())["mcp_servers"]["fourdmem"]
+    assert {"FOURDMEM_STORE", "FOURDMEM_AGENT", "FOURDMEM_MODEL"} < set(codex.pop("env_vars"))
+    assert codex == COMMAND
     cursor = json.loads(files[".cursor/mcp.json"])["mcpServers"]["fourdmem"]
     assert cursor["args"] == [*COMMAND["args"], "--cwd", str(project)]
-    command = f"{sys.executable} -P -m fourdmem hook session-start"
-    hook = {"type": "command", "command": command, "timeout": 10}
-    assert json.loads(files[".claude/settings.json"]) == {
-        "hooks": {"SessionStart": [{"matcher": "startup|resume|clear|compact", "hooks": [hook]}]}
-    }
+    words = ["-P", "-m", "fourdmem", "hook", "session-start"]
+    line = " ".join([sys.executable, *words])
+    hooks = {client: json.loads(files[names[-1]])["hooks"] for client, names in FILES.items()}
+    assert hooks["cursor"]["sessionStart"] == [{"command": line, "timeout": 10}]
+    for client, hook in {
+        "claude-code": {"command": sys.executable, "args": words, "timeout": 10},
+        "codex": {"command": line, "timeout": 10},
+        "gemini": {"command": line, "timeout": 10_000},
+    }.items():
+        assert hooks[client]["SessionStart"] == [{"hooks": [{"type": "command"} | hook]}]
+
+
+def our_hooks(project):
+    events = json.loads((project / SETTINGS).read_text())["hooks"]
+    return [hook["args"][4:] for groups in events.values() for g in groups for hook in g["hooks"]]
+
+
+def test_no_capture_leaves_out_the_hooks_that_only_capture(cli, project):
+    cli("setup", "claude-code")
+    assert ["stop"] in our_hooks(project)
+    assert "capture nothing" in cli("setup", "claude-code", "--no-capture").out
+    assert all(words[0] != "stop" and words[1:] == ["--no-capture"] for words in our_hooks(project))
+    cli("setup", "claude-code")
+    assert ["stop"] in our_hooks(project) and ["session-start"] in our_hooks(project)
+
+
+def test_a_hook_of_the_first_release_is_upgraded_with_its_options(cli, project):
+    old = {"type": "command", "command": "/py -P -m fourdmem hook session-start --store '/a b'"}
+    group = {"matcher": "startup|resume|clear|compact", "hooks": [old]}
+    write(project, SETTINGS, json.dumps({"hooks": {"SessionStart": [group]}}))
+    cli("setup", "claude-code")
+    assert our_hooks(project).count(["session-start", "--store", "/a b"]) == 1
+    assert all(words[1:] == ["--store", "/a b"] for words in our_hooks(project))
+
+
+def test_on_windows_a_command_line_needs_no_posix_shell(monkeypatch, project):
+    monkeypatch.setattr(clients, "sys", SimpleNamespace(platform="win32"))
+    for python, line in (
+        (r"C:\py\python.exe", "C:/py/python.exe -m fourdmem hook stop"),
+        (r"C:\a b\python.exe", "& 'C:/a b/python.exe' -m fourdmem hook stop"),
+    ):
+        changes = clients.Setup("codex", project, [python, "-m", "fourdmem"], []).changes()
+        assert json.loads(changes[1].after)["hooks"]["Stop"][0]["hooks"][0]["command"] == line
 
 
 @pytest.mark.parametrize("client", FILES)
@@ -85,7 +132,7 @@ def test_what_the_user_added_to_our_entry_stays(cli, project):
     entry = json.loads(files[".mcp.json"])["mcpServers"]["fourdmem"]
     assert (entry["args"][-3:], entry["env"]) == (["mcp", "--agent", "ana"], {"A": "1"})
     assert files[".claude/settings.json"].count(b"session-start") == 1
-    assert b"session-start --agent ana" in files[".claude/settings.json"]
+    assert ["session-start", "--agent", "ana"] in our_hooks(project)
 
 
 @pytest.mark.parametrize(
@@ -118,10 +165,10 @@ def test_the_hook_as_configured_hands_over_the_slice(cli, project, monkeypatch, 
     cli("goal", "fix the login test")
     cli("store", "The login cookie expires before the redirect.")
     settings = json.loads((project / ".claude/settings.json").read_text())
-    command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    hook = settings["hooks"]["SessionStart"][0]["hooks"][0]
     sent = {"hook_event_name": "SessionStart", "source": "compact", "cwd": str(project / "src")}
     printed = subprocess.check_output(
-        command, shell=True, cwd=tmp_path, input=json.dumps(sent).encode()
+        [hook["command"], *hook["args"]], cwd=tmp_path, input=json.dumps(sent).encode()
     )
     context = cli("recall").out.removesuffix("\n")
     assert "cookie expires" in context
@@ -136,7 +183,7 @@ def test_a_plain_second_run_leaves_server_and_hook_on_the_same_store(cli, projec
     files, store = contents(project), str(project.parent / "my notes")
     arguments = json.loads(files[".mcp.json"])["mcpServers"]["fourdmem"]["args"]
     assert arguments[3:] == ["mcp", "--store", store, "--agent", "ana"]
-    assert f"session-start --store '{store}' --agent ana\"" in files[SETTINGS].decode()
+    assert ["session-start", "--store", store, "--agent", "ana"] in our_hooks(project)
     cli("setup", "claude-code")
     assert contents(project) == files
 
@@ -173,14 +220,19 @@ def test_remove_takes_only_our_hook_from_a_shared_group(cli, project):
     ("client", "left_to_do"),
     [
         ("claude-code", "Claude Code asks once whether to trust the project's server"),
-        ("codex", "Codex reads this file once you trust the project"),
+        (
+            "codex",
+            "Codex reads these files once you trust the project, and asks you to review the hooks",
+        ),
         ("cursor", "switch the server on in Cursor's MCP settings"),
     ],
 )
 def test_setup_says_what_it_did_and_what_is_left(cli, project, client, left_to_do):
     paths = [str(project / name) for name in FILES[client]]
     updated = [f"updated {path}" for path in paths]
-    assert cli("setup", client).out.splitlines() == [*updated, left_to_do]
+    *files, kept, last = cli("setup", client).out.splitlines()
+    assert (files, last) == (updated, left_to_do)
+    assert kept.startswith("the hooks keep your requests") and "--no-capture" in kept
     assert cli("setup", client, "--json").json == [{"path": p, "changed": False} for p in paths]
     assert cli("setup", client, "--remove").out.splitlines() == updated
     assert cli("setup", client, "--remove").out.splitlines() == [f"unchanged {p}" for p in paths]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fourdmem import Memory, notes
+from fourdmem import Imported, Memory, notes
 from fourdmem.errors import BadInputError
 from fourdmem.memory.evidence import MathClaim
 from fourdmem.storage import objects
@@ -162,7 +162,7 @@ def test_an_agent_with_no_goal_takes_up_the_exported_one(memory, other, cli):
     assert memory.status().goal == "inbox"
     other.goal("theirs")
     exported = as_file(other.export())
-    assert memory.import_file(exported) == ("export", 0, 0, 0, 1, 0)
+    assert memory.import_file(exported) == Imported("export", events=1)
     assert memory.status().goal == "theirs"
     ran = cli(
         "import", "-", "--store", other.engine.database.folder / "x", stdin=exported.getvalue()
@@ -270,7 +270,7 @@ def test_a_store_may_import_its_own_export(memory):
         (lambda lines: lines[4].update(data=[]), 'line 5: "data" is not an object$'),
         (lambda lines: lines[4].update(plan=lines[4]["object"]), "line 5: no goal"),
         (lambda lines: lines[3].update(object="ab"), "line 4: no object ab"),
-        (lambda lines: lines[3]["data"].update(x=float("nan")), "line 4: not a line of an export"),
+        (lambda lines: lines[4]["data"].update(x=float("nan")), "line 5: not a line of an export"),
         (lambda lines: lines[4]["data"].update(time=2**62), "line 5: not a line of an export"),
         (lambda lines: lines[4]["data"].update(evidence=lines[4]["object"]), "line 5: no evidence"),
         (lambda lines: lines[4].update(event="boom"), "line 5: not a line of an export"),

@@ -106,21 +106,24 @@ def test_an_empty_file_is_no_successful_import(imported, name, content):
 
 def test_an_empty_list_holds_no_notes(imported, store_path):
     counts = dict.fromkeys(["notes", "bad", "facts", "events", "known"], 0)
-    assert imported("a.json", "[]", "--json").json == {"format": "notes"} | counts
+    assert (
+        imported("a.json", "[]", "--json").json
+        == {"format": "notes", "skipped": [], "principles": []} | counts
+    )
     assert not store_path.exists()
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"\0", "line 1: not UTF-8 text; save the file as UTF-8"),
-        (b"\xef\xbb\xbf\na\n\xe9\n", "line 3: not UTF-8 text; save the file as UTF-8"),
+        (b"\0", "line 1 is not UTF-8 text, nor of another known format; save the file as UTF-8"),
+        (b"\xef\xbb\xbf\na\n\xe9\n", "line 3 is not UTF-8 text"),
         (
             b'\n [{"text": "a"},\n{"text" 1}]',
-            "line 3: not JSON: Expecting ':' delimiter (column 9)",
+            "line 3, item 2 is not JSON: Expecting ':' delimiter",
         ),
-        (b'[{"text": "a"}, 1]', "item 2: not a JSON object"),
-        (b'{\n"text": ' + b"1" * 5000 + b"}", "line 1: nested too deeply, or a number is too long"),
+        (b'[{"text": "a"}, 1]', "line 1, item 2 is not a JSON object"),
+        (b'{\n"text": ' + b"1" * 5000 + b"}", "line 1 is nested too deeply, or holds a number"),
         (b'{"text": true}', 'line 1: "text" is not text'),
         (
             b'{"type": "Entity"}\n{"type": "relation"}',
@@ -139,18 +142,10 @@ def test_an_empty_list_holds_no_notes(imported, store_path):
             b'{"type": "entity", "name": "a", "observations": ["\\ud800"]}',
             "line 1: the note is not UTF-8 text (character 3)",
         ),
-        (b'{"type": "assistant", "message": "hi"}', 'line 1: "message" is not an object'),
-        (
-            b'{"type": "user", "message": {"content": "a"}, "timestamp": "soon"}',
-            "line 1: the time 'soon' cannot be read",
-        ),
-        (b'{"type": "summary", "summary": "\\ud800"}', "line 1: the note is not UTF-8 text"),
+        (b'{"name": "shop", "version": "1.0"}', "not of a known format: import reads an export"),
+        (b'[{"question": "a", "answer": "b"}]', "not of a known format"),
+        (b'{"sessionId": "1", "messages": [{"type": "user"}]}', "not of a known format"),
         (b'{"trajectory_format": 1, "messages": 1}', 'line 1: "messages" is not a list of objects'),
-        (
-            b'{"trajectory_format": 1, "messages":'
-            b' [{"role": "user", "content": "a", "extra": {"timestamp": "soon"}}]}',
-            "message 1: the time 'soon'",
-        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -170,7 +165,7 @@ def test_a_stream_may_reach_the_limit_but_not_pass_it(memory, monkeypatch, tmp_p
 
 @pytest.mark.parametrize("name", ["a.json", "a.JSONL", "a.ndjson"])
 def test_a_file_named_as_json_is_never_taken_for_text(imported, name):
-    assert "line 1: not JSON" in imported(name, "plain words").err
+    assert "line 1 is not JSON" in imported(name, "plain words").err
 
 
 def test_files_joined_with_their_byte_order_marks_are_read(imported, stored):
@@ -210,14 +205,14 @@ def test_an_import_that_was_stopped_goes_on(memory, monkeypatch, stored):
         (b'{"text": "x", "kind": "fine"}', "a kind is good or bad"),
         (b'{"text": "x", "time": "01/02/2026"}', "the time '01/02/2026' is ambiguous"),
         (b'{"text": "caf\xe9"}', "not UTF-8 text"),
-        (b'{\0"\0', "not UTF-8 text"),
+        (b'{\0"\0', "not JSON"),
         (b'{"text":' + b"[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_line_is_named_and_nothing_is_stored(imported, store_path, third_line, cause):
     ran = imported("a.jsonl", b'{"text": "fine"}\n\n' + third_line)
-    assert ran.code == 2 and f"a.jsonl: line 3: {cause}" in ran.err
+    assert ran.code == 2 and re.search(f"a.jsonl: line 3(:| is) {re.escape(cause)}", ran.err)
     assert not store_path.exists()
 
 
@@ -230,7 +225,6 @@ def test_a_missing_or_huge_file_is_refused(cli, tmp_path):
 
 
 BLOCKS = [
-    "# Title",
     "Two\nlines",
     "Run:\n```sh\nmake\n\n    ```\n\nmake test\n```\nthen wait",
     "````\n```\n\ninner\n```\n````",
@@ -259,58 +253,39 @@ def test_content_decides_the_format_unless_the_name_says_markdown(imported, stor
     assert stored() == ["one", '{"text": "two"}', '{"text": "three"}', "four"]
 
 
+@pytest.mark.parametrize(
+    ("markdown", "notes"),
+    [
+        (
+            "---\nname: cart\n---\n\n## Never\n\n- drop it\n\n## Always:\n- back it up\n",
+            ["Never: - drop it", "Always: - back it up"],
+        ),
+        ("# A\nx\n## B\ny\n\nz\n# C\nw", ["A: x", "A > B: y", "A > B: z", "C: w"]),
+        ("Title\n=====\ntext\n\n---\n\nmore\nlines", ["Title: text", "Title:\nmore\nlines"]),
+        ("# Alone\n# Next\n## Last", ["Alone", "Next > Last"]),
+        (
+            "Never:\n\n- a\n\n- b\n\n  more on b\n\nBut c",
+            ["Never:\n- a", "Never:\n- b\n\n  more on b", "But c"],
+        ),
+        ("```sh\n# a comment\n\nmake\n```", ["```sh\n# a comment\n\nmake\n```"]),
+        ("---\nJust words.\n\n---\nMore.", ["Just words.", "More."]),
+        ("[docs]: https://example.org", ["[docs]: https://example.org"]),
+    ],
+)
+def test_a_note_keeps_its_headings_and_its_lead_in(markdown, notes):
+    assert [note for _, note in paragraphs(markdown)] == notes
+
+
+def test_markdown_keeps_its_order(imported, memory):
+    steps = [f"Step {word} of the release" for word in ("one", "two", "three", "four")]
+    imported("a.md", "\n\n".join(steps))
+    assert [note.text for note in memory.list()] == steps
+
+
 @given(st.lists(st.sampled_from(["```", "~~~~", "", " ", "a", "- ```", "b c"])))
 def test_splitting_loses_and_reorders_nothing(source):
     blocks = [block for _, block in paragraphs("\n".join(source))]
     assert " ".join(blocks).split() == " ".join(source).split()
-
-
-def test_a_claude_code_transcript_gives_what_was_said(imported, stored, memory):
-    def turn(role, content, **more):
-        message = {"role": role, "content": content}
-        return {"type": role, "message": message, "timestamp": "2026-05-15T10:00:00.000Z"} | more
-
-    transcript = lines(
-        {"type": "summary", "summary": "Login test repair"},
-        {"type": "summary", "summary": ""},
-        turn("assistant", "API Error: overloaded", isApiErrorMessage=True),
-        {"type": "file-history-snapshot", "snapshot": {}},
-        turn("user", "Caveat: ignore these", isMeta=True),
-        turn("user", "<command-name>/clear</command-name>\n<command-args></command-args>"),
-        turn("user", "Why does it fail?<system-reminder>\nquiet\n</system-reminder>"),
-        turn(
-            "assistant",
-            [
-                {"type": "thinking", "thinking": "hm"},
-                {"type": "text", "text": "The cookie expires."},
-                {"type": "tool_use", "name": "Bash", "input": {"command": "ls"}},
-            ],
-        ),
-        turn("user", [{"type": "tool_result", "content": "a.py"}]),
-        turn("user", [{"type": "text", "text": "[Request interrupted by user for tool use]"}]),
-    )
-    assert imported("a.jsonl", transcript).out == "imported Claude Code transcript: 3 new notes\n"
-    assert stored() == ["Login test repair", "Why does it fail?", "The cookie expires."]
-    assert str(memory.recall("cookie").notes[0].time) == "2026-05-15 10:00:00+00:00"
-
-
-@pytest.mark.parametrize("indent", [None, 2])
-def test_a_trajectory_gives_the_task_the_reasoning_and_the_result(imported, stored, memory, indent):
-    messages = [
-        {"role": "system", "content": "You are an agent."},
-        {"role": "user", "content": [{"type": "input_text", "text": "Fix the parser."}]},
-        {"role": "assistant", "content": "It drops commas.", "extra": {"timestamp": 1778839200.5}},
-        {"role": "user", "content": "<returncode>0</returncode>"},
-        {"role": "assistant", "content": None, "tool_calls": []},
-        {"object": "response", "output": [{"content": [{"type": "output_text", "text": "Done."}]}]},
-        {"role": "exit", "content": "LimitsExceeded"},
-        {"role": "exit", "content": "x", "extra": {"submission": "the patch\n"}},
-    ]
-    trajectory = {"messages": messages, "trajectory_format": "mini-swe-agent-1.1"}
-    ran = imported("a.traj.json", json.dumps(trajectory, indent=indent))
-    assert ran.out == "imported mini-swe-agent trajectory: 4 new notes\n"
-    assert str(memory.recall("commas").notes[0].time) == "2026-05-15 10:00:00.500000+00:00"
-    assert stored() == ["Fix the parser.", "It drops commas.", "Done.", "the patch"]
 
 
 GRAPH = lines(

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Mapping
 from contextlib import nullcontext
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from fourdmem import __version__
+from fourdmem.agent.callers import Callers
 from fourdmem.agent.mcp.tools import INSTRUCTIONS, read_call, tool_list
 from fourdmem.api import Memory
 from fourdmem.caller import Caller
@@ -21,6 +23,7 @@ from fourdmem.verbs import Reply
 Context = ServerRequestContext[Any]
 
 _MOST_CONNECTIONS = 10_000
+_STDIO = "\n"  # no header can hold it
 
 
 class Policy(NamedTuple):
@@ -33,12 +36,13 @@ class Policy(NamedTuple):
 class _Connection:
     """One client's own goal and position."""
 
-    def __init__(self, memory: Memory, policy: Policy) -> None:
-        self.memory, self.policy = memory, policy
+    def __init__(self, memory: Memory, policy: Policy, *, has_window: bool) -> None:
+        self.callers, self.policy = Callers(memory, has_window=has_window), policy
         self.turn = anyio.Lock()
+        memory.catch_up()
         memory.agent.settle()
 
-    async def call(self, name: str, arguments: dict[str, Any]) -> Reply:
+    async def call(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Reply:
         """Calls on the memory keep their order, so a note sent right after a goal is judged by it.
 
         The checkers take long and change nothing, so they run beside the rest.
@@ -48,7 +52,9 @@ class _Connection:
         caller = Caller("mcp", cancelled=cancelled, **self.policy._asdict())
         async with nullcontext() if name.startswith("harness_") else self.turn:
             try:
-                run = partial(verb.run, caller, self.memory, given)
+                run = partial(
+                    self.callers.serve, name, meta, partial(verb.run, caller, arguments=given)
+                )
                 reply = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
             except anyio.get_cancelled_exc_class():
                 cancelled.set()
@@ -59,12 +65,12 @@ class _Connection:
 
 def build_server(memory: Memory, policy: Policy) -> Server[Any]:
     @lru_cache(_MOST_CONNECTIONS)
-    def connection(agent: str, _session: str | None) -> _Connection:
-        return _Connection(memory.for_agent(agent), policy)
+    def connection(agent: str, session: str | None) -> _Connection:
+        return _Connection(memory.for_agent(agent), policy, has_window=session == _STDIO)
 
     def connection_of(context: Context) -> _Connection:
         if context.request is None:
-            return connection(memory.agent.name, None)
+            return connection(memory.agent.name, _STDIO)
         agent = context.request.query_params.get("agent", memory.agent.name)
         return connection(agent, context.request.headers.get("mcp-session-id"))
 
@@ -79,7 +85,9 @@ def build_server(memory: Memory, policy: Policy) -> Server[Any]:
         context: Context, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            reply = await connection_of(context).call(call.name, call.arguments or {})
+            reply = await connection_of(context).call(
+                call.name, call.arguments or {}, call.meta or {}
+            )
         except (FourdmemError, OSError) as error:
             return _result(str(error), is_error=True)
         except Exception as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 NO_COST_LIMIT = "no cost limit holds"
 """In the warning for a model with no known price."""
@@ -32,6 +32,8 @@ class Job(NamedTuple):
     """A folder that goes first on each command's PATH."""
     mask: Callable[[str], str] = str
     """Applied to every string of the saved trajectory."""
+    observe: Callable[[dict[str, Any]], None] | None = None
+    """Given each message once, as it is saved."""
 
 
 class Outcome(NamedTuple):

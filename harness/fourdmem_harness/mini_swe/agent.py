@@ -33,6 +33,7 @@ class _Agent(DefaultAgent):
             wall_time_limit_seconds=job.limits.seconds,
         )
         self._job = job
+        self._observed = 0
         self._secrets = [
             value
             for name, value in os.environ.items()
@@ -45,6 +46,10 @@ class _Agent(DefaultAgent):
         self._job.trajectory.parent.mkdir(parents=True, exist_ok=True)
         self._job.trajectory.touch(mode=0o600)
         self._job.trajectory.write_text(json.dumps(data, indent=2))
+        if self._job.observe:
+            for message in data["messages"][self._observed :]:
+                self._job.observe(message)
+        self._observed = len(data["messages"])
         return data
 
     def masked(self, value: Any) -> Any:

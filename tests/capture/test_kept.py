@@ -1,0 +1,223 @@
+"""What hooks keep, and what they bring back."""
+
+import json
+import threading
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from fourdmem import Memory
+from fourdmem.agent.hook import EVENTS
+from fourdmem.capture import intake
+from fourdmem.capture.conversation import MAX_CAPTURED, Conversation
+from fourdmem.capture.journal import FILE_NAME
+from fourdmem.capture.messages import Message
+from fourdmem.errors import UnavailableError
+
+TASK = "Fix the rounding of the cart total"
+
+
+def files_of(store):
+    return b"".join(path.read_bytes() for path in store.rglob("*") if path.is_file())
+
+
+def test_a_turn_leaves_its_request_edits_runs_and_conclusion(window, captured, memory):
+    agent = window()
+    assert agent.ask(TASK) is None
+    for name in ("cart.py", "tests/test_cart.py", "cart.py"):
+        agent.use("Edit", file_path=str(agent.root / name), new_string="the new code")
+    agent.use("Read", {"file": {"content": "raw"}}, file_path=str(agent.root / "other.py"))
+    agent.use("Bash", {"stdout": "raw"}, command="git status")
+    failure = {
+        "tool_input": {"command": "pytest -q"},
+        "error": "Exit code 1\nE raw\n1 failed in 2s",
+    }
+    agent.send("post-tool-use-failure", tool_name="Bash", **failure)
+    agent.conclude("Each line was rounded, and then the sum.")
+    agent.send(
+        "post-compact", compact_summary="<analysis>hm</analysis>\n<summary>So far.</summary>"
+    )
+    assert captured() == [
+        ("request", TASK),
+        ("edit", "edited tests/test_cart.py"),
+        ("edit", "edited cart.py"),
+        ("run", "ran `pytest -q`: failed, exit 1 (1 failed)"),
+        ("conclusion", "Each line was rounded, and then the sum."),
+        ("summary", "So far."),
+    ]
+    assert [plan.goal for plan in memory.goals()] == [TASK]
+    assert memory.fsck().problems == []
+
+
+def test_a_newer_result_retires_the_older_and_an_edit_is_renewed(window, captured):
+    agent = window()
+    agent.ask(TASK)
+    for code in (1, 0, 1):
+        agent.use("Write", file_path="cart.py")
+        agent.use("Bash", {"exit_code": code}, command="make test")
+        result = "failed, exit 1" if code else "passed"
+        assert captured()[1:] == [("edit", "edited cart.py"), ("run", f"ran `make test`: {result}")]
+    agent.use("Write", file_path="cart.py")
+    assert captured()[-1] == ("edit", "edited cart.py")
+
+
+@pytest.mark.parametrize(
+    ("tool", "field", "name"),
+    [
+        ("TodoWrite", "todos", "content"),
+        ("update_plan", "plan", "step"),
+        ("write_todos", "todos", "description"),
+    ],
+)
+def test_the_to_do_list_is_kept_as_it_stands(window, memory, tool, field, name):
+    def todos(**states):
+        agent.use(tool, **{field: [{name: text, "status": s} for text, s in states.items()]})
+        return {note.text: note.done for note in memory.list(type="todo")}
+
+    agent = window()
+    memory.store("mine", type="todo")
+    assert todos(a="pending", b="pending") == {"mine": False, "a": False, "b": False}
+    assert todos(a="completed", c="in_progress") == {"mine": False, "a": True, "c": False}
+    assert todos(b="pending") == {"mine": False, "a": True, "b": False}
+
+
+def test_tasks_are_followed_one_change_at_a_time(window, memory):
+    agent = window()
+    for number, subject in enumerate(["read", "mend", "ship"], 7):
+        agent.use("TaskCreate", {"task": {"id": str(number)}}, subject=subject)
+    agent.use("TaskUpdate", taskId="7", status="completed")
+    agent.use("TaskUpdate", taskId="8", subject="mend it")
+    agent.use("TaskUpdate", taskId="9", status="deleted")
+    assert {note.text: note.done for note in memory.list()} == {"read": True, "mend it": False}
+
+
+def test_assent_and_the_clients_own_prompts_set_no_goal(window, captured, store_path):
+    agent = window()
+    agent.ask("hi there")
+    assert not store_path.exists()
+    agent.ask("<task-notification>\nthe build is done\n</task-notification>")
+    agent.ask("Look at the queue again", source="loop_wakeup")
+    agent.ask(TASK)
+    agent.ask("Great, thanks!")
+    agent.conclude("You are welcome.")
+    agent.send("subagent-stop", agent_id="1", agent_type="", last_assistant_message="A title")
+    assert captured(TASK) == [("request", TASK)]
+
+
+def test_credentials_reach_no_file(window, store_path, memory):
+    key = "ghp_" + "a1B2c3" * 6
+    agent = window()
+    agent.ask(f"Deploy with the token {key} please")
+    agent.use("Bash", {"stdout": ""}, command=f"GITHUB_TOKEN={key} npm test")
+    agent.use("TodoWrite", todos=[{"content": f"rotate {key}", "status": "pending"}])
+    agent.send("post-compact", compact_summary="x " * (MAX_CAPTURED // 4 - 9) + key + " y" * 20_000)
+    assert key[:12].encode() not in files_of(store_path)
+    exported = json.dumps(list(memory.export()))
+    assert key[:12] not in exported and exported.count("[masked]") == 5
+
+
+def test_a_long_request_gives_a_short_goal_of_its_own(window, memory):
+    for ending in ("cart", "till"):
+        window().ask("Follow the house style. " * 40 + f"Now fix the {ending}.")
+    assert [len(plan.goal) < 320 for plan in memory.goals()] == [True, True]
+
+
+def test_no_capture_keeps_nothing_but_still_resumes(window, memory, store_path):
+    memory.goal("mend the till")
+    agent = window(capture=False)
+    agent.ask(TASK)
+    agent.use("Write", file_path="cart.py")
+    agent.conclude("Done with the cart.")
+    assert "mend the till" in agent.clear()
+    assert memory.status().notes == 0 and b"cart" not in files_of(store_path)
+
+
+def test_forget_reaches_a_note_that_was_still_waiting(window, memory, store_path, captured):
+    agent = window()
+    agent.ask(TASK)
+    oid = memory.store("The zanzibar account is the one").oid
+    agent.ask("The zanzibar account is the one")
+    assert b"zanzibar" in (store_path / FILE_NAME).read_bytes()
+    memory.forget(oid)
+    assert b"zanzibar" not in files_of(store_path)
+    assert captured() == [("request", TASK)]
+
+
+def test_a_busy_store_holds_up_no_hook_and_loses_nothing(window, memory, captured, monkeypatch):
+    monkeypatch.setattr(intake, "_BRIEF_SECONDS", 0.01)
+    agent = window()
+    with Memory() as other, other.engine.database.writing():
+        agent.ask(TASK)
+        agent.conclude("Found it.")
+        assert memory.status().notes == 0
+    assert captured() == [("request", TASK), ("conclusion", "Found it.")]
+
+
+def test_hooks_that_run_at_once_lose_nothing(window, captured):
+    agent = window()
+    agent.ask(TASK)
+    threads = [
+        threading.Thread(target=agent.use, args=["Write"], kwargs={"file_path": f"{n}.py"})
+        for n in range(8)
+    ]
+    for thread in threads:
+        thread.start()
+    captured()
+    for thread in threads:
+        thread.join()
+    assert sorted(text for _, text in captured()[1:]) == [f"edited {n}.py" for n in range(8)]
+
+
+def test_a_damaged_journal_is_begun_afresh(window, store_path, captured):
+    agent = window()
+    agent.ask(TASK)
+    captured()
+    (store_path / FILE_NAME).write_bytes(b"rubbish" * 1000)
+    with pytest.raises(UnavailableError, match="not a database"):
+        agent.use("Write", file_path="a.py")
+    agent.use("Write", file_path="b.py")
+    assert captured() == [("request", TASK), ("edit", "edited b.py")]
+
+
+def test_a_prompt_brings_a_strong_match_once_per_context(window, memory):
+    finding = "The staging database listens on port 6543, behind pgbouncer."
+    memory.store(finding, type="finding", goal="move the staging database")
+    memory.store("The logo is drawn in Inkscape.", type="finding", goal="redo the logo")
+    question = "Which port does the staging database listen on?"
+    agent = window()
+    assert not agent.ask("Rename the helper that formats dates")
+    brought = agent.ask(question)
+    assert finding in brought and "Inkscape" not in brought
+    assert not agent.ask(question)
+    agent.start("compact")
+    assert finding in agent.ask(question)
+
+
+def test_a_conversation_is_not_reminded_of_its_own_words(window):
+    agent, other = window(), window()
+    agent.ask(TASK)
+    agent.conclude("The staging database listens on port 6543, behind pgbouncer.")
+    assert not agent.ask("Which port does the staging database listen on?")
+    assert "6543" in other.ask("Which port does the staging database listen on?")
+
+
+NAMES = "prompt tool_name tool_input tool_response command file_path todos content status cwd error"
+VALUES = st.recursive(
+    st.none()
+    | st.integers()
+    | st.text(max_size=12)
+    | st.sampled_from(
+        ["Bash", "Edit", "TodoWrite", "TaskUpdate", "apply_patch", "pytest", "\ud83d x y"]
+    ),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES.split()), inner)
+    ),
+)
+
+
+@settings(max_examples=300, suppress_health_check=list(HealthCheck))
+@given(st.sampled_from(EVENTS), st.dictionaries(st.sampled_from(NAMES.split()), VALUES))
+def test_any_message_gives_entries_that_can_be_stored(event, fields):
+    for entry in Conversation("1", "default").hear(Message(event, fields), "/shop"):
+        assert entry.text.encode().decode() == entry.text
