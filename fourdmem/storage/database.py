@@ -425,6 +425,16 @@ def add_to_counter(db: Connection, name: str, amount: int) -> None:
     db.execute("UPDATE counters SET value = value + ? WHERE name = ?", (amount, name))
 
 
+def copied_events(db: Connection) -> int | None:
+    """In a store that began as a copy, the number of the last event that it was given."""
+    row = db.execute("SELECT value FROM counters WHERE name = 'copied_events'").fetchone()
+    return row[0] if row else None
+
+
+def mark_as_copy(db: Connection, last_event: int) -> None:
+    db.execute("REPLACE INTO counters VALUES ('copied_events', ?)", (last_event,))
+
+
 def generation(db: Connection) -> int:
     """It changes whenever rows may have vanished, so that caches in memory are dropped."""
     return counter(db, "generation") + (db.epoch << 53)

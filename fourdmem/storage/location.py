@@ -27,6 +27,7 @@ class Location:
         self.common = common
         self.shared = self.local
         """Where it belongs. Outside a repository, that is where it is."""
+        self._vetted: set[Path] = set()
         self._in_git = root is not None
         self._below_root = folder.parts[len(root.parts) :] if root else ()
         if common:
@@ -74,11 +75,12 @@ class Location:
         return list(dict.fromkeys([*found, self.local.parent]))
 
     def vetted(self, store: Path) -> Path:
-        if self._in_git and is_tracked(store):
+        if self._in_git and store not in self._vetted and is_tracked(store):
             raise BadInputError(
                 f"{store} is tracked by git, so someone else may have written it;"
                 " name it with --store to use it"
             )
+        self._vetted.add(store)
         return store
 
 

@@ -53,6 +53,11 @@ def key_of(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name.removeprefix("\ufeff")).casefold().split())
 
 
+def agents(db: Connection) -> list[str]:
+    """Those that have moved."""
+    return [name for (name,) in db.execute("SELECT agent FROM positions")]
+
+
 def position_of(db: Connection, agent: str) -> Position:
     row = db.execute("SELECT w, trail FROM positions WHERE agent = ?", (agent,)).fetchone()
     if row is None:

@@ -52,6 +52,11 @@ def totals(db: Connection) -> tuple[int, int]:
     return row[0], row[1]
 
 
+def agents(db: Connection) -> list[str]:
+    """Those that have set a goal."""
+    return [name for (name,) in db.execute("SELECT name FROM agents")]
+
+
 def last_goal_of(db: Connection, agent: str) -> str | None:
     row = db.execute("SELECT plan FROM agents WHERE name = ?", (agent,)).fetchone()
     return objects.get(db, row[0]).text if row else None

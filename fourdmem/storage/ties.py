@@ -122,6 +122,12 @@ def save(db: Connection, tie: Tie, time: int) -> None:
     events.record(db, Event(time, "tie", tie.plan, tie.object, state))
 
 
+def last_change(db: Connection, tie: Tie) -> int:
+    """The time of its latest event."""
+    query = "SELECT last_event FROM ties WHERE object = ? AND plan = ?"
+    return int(db.execute(query, (tie.object, tie.plan)).fetchone()[0])
+
+
 def apply_tie(db: Connection, event: Event) -> None:
     db.execute(_UPSERT, (*tie_of(event), event.time, event.time))
 

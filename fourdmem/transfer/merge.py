@@ -12,7 +12,7 @@ from fourdmem.notes import EVIDENCE, parse_evidence
 from fourdmem.palace.codes import add_code
 from fourdmem.search.check import carry_vectors
 from fourdmem.search.index import Index
-from fourdmem.storage import events, objects, plans, salvage, ties
+from fourdmem.storage import events, objects, paths, places, plans, salvage, ties
 from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.events import Event
 from fourdmem.storage.objects import Object
@@ -20,7 +20,6 @@ from fourdmem.storage.schema import FORMAT
 from fourdmem.storage.ties import CERTAIN, Standing, Tie
 from fourdmem.text import MAX_NOTE_BYTES, checked_bytes
 from fourdmem.times import read_moment, to_moment, to_ticks
-from fourdmem.transfer.bearings import Bearings
 from fourdmem.transfer.export import END, HEADER
 from fourdmem.transfer.formats import blamed_on
 from fourdmem_harness.records import Record
@@ -95,7 +94,7 @@ class Merge:
             _identity(event if trusted else _unchecked(event)) for event in events.select(db)
         )
         self._ours: dict[tuple[int, int], tuple[Tie, int] | None] = {}
-        self._bearings = Bearings(db)
+        self._bearings = _Bearings(db)
         self.new_events = 0
 
     @property
@@ -185,8 +184,32 @@ class Merge:
     def _current(self, plan: int, object_: int) -> tuple[Tie, int] | None:
         """The tie, and when it last changed."""
         tie = ties.get(self._db, plan, object_)
-        query = "SELECT last_event FROM ties WHERE object = ? AND plan = ?"
-        return tie and (tie, self._db.execute(query, (object_, plan)).fetchone()[0])
+        return tie and (tie, ties.last_change(self._db, tie))
+
+
+class _Bearings:
+    """What a store's agents find their way by. A merge adds to it, and never changes it."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._goals = {agent: plans.last_goal_of(db, agent) for agent in plans.agents(db)}
+        self._cells = {agent: places.position_of(db, agent).cell for agent in places.agents(db)}
+        self._landmarks = places.landmarks(db)
+        self._paths = paths.every(db)
+
+    def restore(self, now: int) -> None:
+        db = self._db
+        for agent, goal in self._goals.items():
+            if goal and goal != plans.last_goal_of(db, agent):
+                plans.open_plan(db, goal, now, agent)
+        for agent, cell in self._cells.items():
+            if cell != places.position_of(db, agent).cell:
+                places.move(db, agent, cell, now, afresh=True)
+        for landmark in sorted(set(self._landmarks) - set(places.landmarks(db))):
+            places.mark(db, landmark, now)
+        for path in self._paths:
+            if path.oid != paths.get(db, path.name).oid:
+                paths.save(db, path.name, path.rooms, now)
 
 
 def _better(ours: Tie, our_time: int, theirs: Tie, latest_time: int) -> Tie:

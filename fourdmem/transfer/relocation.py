@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from fourdmem.errors import FourdmemError, UnavailableError
-from fourdmem.storage.database import BUSY_SECONDS, Database, Purpose
+from fourdmem.storage.database import BUSY_SECONDS, Database, Purpose, copied_events, mark_as_copy
 from fourdmem.storage.location import (
     DATABASE_NAME,
     FOLDER_NAME,
@@ -19,8 +19,6 @@ from fourdmem.storage.location import (
     Location,
 )
 
-_COPIED_EVENTS = "copied_events"
-"""A counter of a pending store: the number of the last event that came from the shared one."""
 _OWN_FILES = {".gitignore", "packs"} | {
     DATABASE_NAME + end for end in ("", "-wal", "-shm", ".lock", ".new", ".turn", ".upkeep")
 }
@@ -108,11 +106,9 @@ def _merge(source: Database, shared: Path) -> None:
     # Reading migrates it, after which no process of an older release can write to it.
     with source.reading() as theirs, closing(Database(shared)) as target:
         if source.file.exists():
-            copied = "SELECT value FROM counters WHERE name = ?"
-            (after,) = theirs.execute(copied, (_COPIED_EVENTS,)).fetchone() or (None,)
             if theirs.execute("PRAGMA query_only").fetchone()[0]:
                 raise UnavailableError(f"cannot upgrade the store at {source.folder}")
-            merge_store(theirs, target, after)
+            merge_store(theirs, target, copied_events(theirs))
         elif theirs.packs.lying() and source.folder.name != PENDING_NAME:
             raise UnavailableError(f"{source.file} is missing")
 
@@ -163,8 +159,7 @@ def _copy_aside(location: Location) -> None:
                                 copy = draft.packs.folder / file.name
                                 write_file(copy, file.read_bytes(), private=True)
                         live.backup(draft)
-                        mark = _COPIED_EVENTS, events.last_number(live)
-                        draft.execute("REPLACE INTO counters VALUES (?, ?)", mark)
+                        mark_as_copy(draft, events.last_number(live))
                     # Without write access there may have been no lock to keep a checkpoint out.
                     if shared.file.stat().st_mtime_ns == written:
                         pending.draft_file.replace(pending.file)

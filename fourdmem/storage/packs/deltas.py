@@ -11,7 +11,7 @@ from fourdmem.storage.packs.blocks import MAX_BLOCK_BYTES
 
 _MAGIC = b"HDIFF13&\0"
 _ADD_0, _ADD_255, _ADD_BYTE, _ADD_BYTES = range(4)
-_PROBE = 20
+_PROBE = 32
 """A shorter run costs less as it is, compressed, than as a cover."""
 _MOST_PROBES = 1 << 17
 
