@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from fourdmem.api import DEFAULT_AGENT
+from fourdmem.engine import DEFAULT_AGENT
 from fourdmem.storage.schema import SCHEMA
 from fourdmem_evals.bench.measure import FOURDMEM, BrokenError, user_environment
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from fourdmem.api import DEFAULT_AGENT, Memory
+from fourdmem.api import Memory
+from fourdmem.engine import DEFAULT_AGENT
 from fourdmem.memory.goals import spelled
 from fourdmem.memory.store import Draft, keep
 from fourdmem.storage.schema import SCHEMA, TICKS_PER_SECOND

@@ -17,7 +17,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from fourdmem.api import DEFAULT_AGENT
+from fourdmem.engine import DEFAULT_AGENT
 from fourdmem_evals.bench.calls import IMPORTED, Call, Cost, Turn, one_round, upkeep
 from fourdmem_evals.bench.filler import filler
 from fourdmem_evals.bench.footprint import child_megabytes, disk_bytes, peak_megabytes

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fourdmem.api import DEFAULT_AGENT
+from fourdmem.engine import DEFAULT_AGENT
 from fourdmem.lattice import X_SIZE, Y_SIZE, Z_SIZE
 from fourdmem.memory.store import keep
 from fourdmem.storage import objects, plans, ties
