@@ -23,8 +23,8 @@ Purpose = Literal["read", "write", "whole"]
 """Why the store is wanted. Upkeep and export need the whole of it, wherever parts may lie."""
 
 BUSY_SECONDS = 120
-OLDEST_SQLITE = (3, 35)
-"""It brought RETURNING, and upserts that name no key."""
+OLDEST_SQLITE = (3, 37, 1)
+"""Before it `group_concat` stops at a zero byte, and before 3.35 our SQL does not parse."""
 _IGNORED = f"/{DATABASE_NAME}*\n/packs/\n/.gitignore\n"
 # On macOS a plain sync stops at the drive's cache. Elsewhere `fullfsync` does nothing.
 _SETTINGS = """PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;

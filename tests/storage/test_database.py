@@ -362,8 +362,8 @@ def test_no_checkpoint_or_write_runs_in_anothers_turn(database, put, monkeypatch
 
 
 def test_too_old_an_sqlite_is_named(store_path, monkeypatch):
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 37, 0))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.37.0")
     assert told(UnavailableError, Database, store_path) == (
-        "this Python has SQLite 3.34.1, and fourdmem needs 3.35 or later: use a newer Python"
+        "this Python has SQLite 3.37.0, and fourdmem needs 3.37.1 or later: use a newer Python"
     )
