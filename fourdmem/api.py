@@ -133,7 +133,7 @@ class Memory:
         plan, name = acting_in(self.agent, goal).goal, self.agent.name
         draft = Draft(text, plan, kind, _ticks(time), replaces, room, type=type, author=name)
         vet(self.engine, draft)
-        attempt = None if claim is None else evidence.check(claim)
+        attempt = None if claim is None else evidence.check(evidence.resolved(self.engine, claim))
         (note,) = keep(self.engine, [draft._replace(evidence=attempt)])
         return replace(note, attempt=attempt) if attempt else note
 

@@ -15,7 +15,7 @@ class Caller(NamedTuple):
     interface: Interface = "python"
     as_json: bool = False
     store: str | None = None
-    """With `agent`, the command line's shared options, for a verb that opens the store itself."""
+    """With `agent`, what a verb needs that opens the store itself."""
     agent: str | None = None
     allow_exec: bool = True
     """Whether code may be run as the user. Over MCP, only if the user started the server so."""

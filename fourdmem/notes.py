@@ -72,7 +72,9 @@ def parse_evidence(data: bytes) -> Evidence:
 
 
 def _encoded(evidence: Evidence) -> bytes:
-    fields = asdict(evidence)
+    # Evidence from before these fields keeps its oid.
+    optional = ("cause", "version", "lemma")
+    fields = {name: v for name, v in asdict(evidence).items() if v or name not in optional}
     # The checker comes last, since the order is part of the oid.
     fields["checker"] = fields.pop("checker")
     return json.dumps(fields, ensure_ascii=False).encode()

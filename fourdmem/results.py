@@ -26,6 +26,12 @@ class Evidence:
     """Why it did not pass."""
     checked: str
     """What the checker really decided. The note's prose may claim more."""
+    cause: str = ""
+    """The reason as a fixed word, for Lean."""
+    version: str = ""
+    """Of the Lean that decided. Empty for other checkers, and where it was not recorded."""
+    lemma: str = ""
+    """The names of the theorems that were proved, the last first."""
 
 
 @dataclass(frozen=True)

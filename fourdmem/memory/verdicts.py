@@ -97,9 +97,13 @@ def _run_again(evidence: Evidence, ran_here: bool, run: bool, project: str | Non
         shown = masked(claim.command)
         logging.getLogger("fourdmem").warning("running %r in %s", shown, claim.folder)
     try:
-        return checks.check(claim if ran_here else _made_safe(claim, run, project))
+        after = checks.check(claim if ran_here else _made_safe(claim, run, project))
     except BadInputError as error:
         return replace(evidence, verdict="error", reason=str(error))
+    # No other undecided check takes a mark away, but this pass may have come from the bug itself.
+    if after.cause == "unsound_kernel" and evidence.verdict == "proved":
+        return replace(after, verdict="rejected")
+    return after
 
 
 def _made_safe(claim: Claim, run: bool, project: str | None) -> Claim:

@@ -13,6 +13,7 @@ from fourdmem.storage.objects import SHORT_OID
 from fourdmem.storage.ties import Standing
 
 CUT = "…"
+_LEMMA_WIDTH = 60
 _CHECKED_WIDTH = 200
 _REASON_WIDTH = 120
 _WIDEST_TOKEN = 12
@@ -101,13 +102,15 @@ def mark_of(note: Note) -> str:
     if note.standing != Standing.VERIFIED:
         return "[unchecked]"
     checked = " ".join(evidence.checked.split())
+    # Apart from the statement, since a name can promise anything.
+    lemma = evidence.lemma and f"[lemma {inside_mark(quoted(evidence.lemma, _LEMMA_WIDTH))}] "
     if len(checked) <= _CHECKED_WIDTH:
-        return f"[verified: {inside_mark(masked(checked))}]"
+        return f"{lemma}[verified: {inside_mark(masked(checked))}]"
     # What is cut may be a hypothesis or an "or True", so the mark says so and names the whole.
     half = _CHECKED_WIDTH // 2
     ends = f"{masked(checked, 0, half)} {CUT} {masked(checked, len(checked) - half)}"
     whole = evidence_oid(evidence)[:SHORT_OID]
-    return f"[verified, statement cut (whole: cas {whole}): {inside_mark(ends)}]"
+    return f"{lemma}[verified, statement cut (whole: cas {whole}): {inside_mark(ends)}]"
 
 
 def _longest(line: Callable[[int], Line], length: int, most: int) -> Line:

@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated
 
-from fourdmem.caller import Caller
+from fourdmem.caller import Caller, option
 from fourdmem.errors import BadInputError, UnavailableError
+from fourdmem.render.proofs import verdict_text
 from fourdmem.verbs import READS, Arg, Reply, Tool, verb
 from fourdmem.verbs.batch import Jobs, Scheduler, run_batch, wants_batch
+from fourdmem.verbs.notes import Uses
 from fourdmem_harness import Verdict
 from fourdmem_harness.lean.check import DEFAULT_TIMEOUT, check_lean, check_timeout
 from fourdmem_harness.lean.errors import LeanInputError, LeanUnavailableError
+from fourdmem_harness.lean.request import Lemma
 from fourdmem_harness.lean.workspace import project_folder
 
 
@@ -35,6 +38,19 @@ def lean(
             "imports and definitions that S may mention", "FILE", "file", for_model="imports, defs"
         ),
     ] = None,
+    problem: Annotated[
+        str | None, Arg("a Lean file whose every sorry the code must fill", "FILE", "file", "cli")
+    ] = None,
+    answer: Annotated[
+        Sequence[str], Arg("hold a hole of the problem to this gold", "HOLE=TERM", only="cli")
+    ] = (),
+    uses: Uses = (),
+    tactics: Annotated[
+        Sequence[str], Arg("try this on the first sorry", "TACTIC", for_model="each tried at sorry")
+    ] = (),
+    native_decide: Annotated[
+        bool, Arg("admit native_decide and bv_decide, each computed again", only="cli")
+    ] = False,
     allow_axiom: Annotated[Sequence[str], Arg("one more axiom", "NAME", only="cli")] = (),
     project: Annotated[str | None, Arg("check inside this Lake project", "DIR", only="cli")] = None,
     timeout: Annotated[
@@ -47,7 +63,9 @@ def lean(
     batch: Annotated[
         str | None,
         Arg(
-            "check JSON Lines of {id, code, statement?, preamble?}; - is stdin", "FILE", only="cli"
+            "check JSON Lines of {id, code, statement?, preamble?, problem?, answers?}; - is stdin",
+            "FILE",
+            only="cli",
         ),
     ] = None,
     jobs: Jobs = None,
@@ -58,7 +76,18 @@ def lean(
     sources = [each for each in (code, lean_cmd, file) if each is not None]
     if len(sources) + wants_batch(batch, jobs, scheduler) + serve != 1:
         raise BadInputError("give one of --lean-cmd, --file, --batch and --serve")
-    if serve and (allow_axiom or (statement, preamble, repl) != (None, None, None)):
+    audited = {
+        "problem": problem,
+        "answer": answer,
+        "uses": uses,
+        "tactics": tactics,
+        "native_decide": native_decide,
+        "allow_axiom": allow_axiom,
+    }
+    needs_audit = next((name for name, value in audited.items() if value or value == ""), None)
+    if repl is not None and needs_audit:
+        raise BadInputError(f"{option(needs_audit)} needs the audit, which --repl does not have")
+    if serve and (needs_audit or (statement, preamble, repl) != (None, None, None)):
         raise BadInputError("--serve takes only --project and --timeout")
     try:
         check_timeout(timeout)
@@ -72,14 +101,22 @@ def lean(
         raise BadInputError(str(error)) from None
     except LeanUnavailableError as error:
         raise UnavailableError(str(error)) from None
-    # A line of a batch overrides the statement and the preamble.
-    check = partial(
-        _checker(repl, allow_axiom),
-        statement=statement,
-        preamble=preamble,
-        project=folder,
-        timeout=timeout,
-    )
+    if repl is None:
+        check: Callable[..., Verdict] = partial(
+            check_lean,
+            problem=problem,
+            answers=_golds(answer),
+            lemmas=_lemmas(caller, uses),
+            tactics=tactics,
+            allow_axioms=allow_axiom,
+            native_decide=native_decide,
+        )
+    else:
+        from fourdmem_harness.lean.foreign import check_with_repl
+
+        check = partial(check_with_repl, repl)
+    # The fields of a batch's line override the options.
+    check = partial(check, statement=statement, preamble=preamble, project=folder, timeout=timeout)
     if batch is not None:
         from fourdmem_harness.checkers import lean_checker
 
@@ -87,23 +124,30 @@ def lean(
     return _reply(caller, check(sources[0]))
 
 
-def _checker(repl: str | None, allow_axioms: Sequence[str]) -> Callable[..., Verdict]:
-    if repl is None:
-        return partial(check_lean, allow_axioms=allow_axioms)
-    from fourdmem_harness.lean.foreign import check_with_repl
+def _golds(pairs: Sequence[str]) -> dict[str, str]:
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise BadInputError(f"--answer takes HOLE=TERM, and not {odd[0]!r}")
+    return {hole.strip(): term for hole, _, term in (pair.partition("=") for pair in pairs)}
 
-    if allow_axioms:
-        raise BadInputError("--allow-axiom needs the audit, which --repl does not have")
-    return partial(check_with_repl, repl)
+
+def _lemmas(caller: Caller, oids: Sequence[str]) -> list[Lemma]:
+    """The store is opened only if a note is named."""
+    if not oids:
+        return []
+    from fourdmem.api import Memory
+    from fourdmem.memory.evidence import lemmas_of
+
+    with Memory(caller.store, agent=caller.agent) as memory:
+        return [Lemma(*each) for each in lemmas_of(memory.engine, oids)]
 
 
 def _reply(caller: Caller, verdict: Verdict) -> Reply:
-    """The command line prints the REPL's reply. A model reads the verdict above it."""
+    """The command line prints the REPL's reply, as its clients expect. A model reads text."""
+    details = verdict.details
+    if caller.interface == "mcp" or "tried" in details or details.get("answers"):
+        return Reply(verdict_text(verdict), verdict.to_json(), verdict.exit_code)
+    text = "" if details["reply"] is None else json.dumps(details["reply"], ensure_ascii=False)
     outcome = ": ".join(filter(None, [verdict.verdict.value, verdict.reason]))
-    answer = verdict.details["reply"]
-    text = "" if answer is None else json.dumps(answer, ensure_ascii=False)
-    if caller.interface == "mcp":
-        return Reply(f"{outcome}\n{text}".rstrip(), None, verdict.exit_code)
     complaint = outcome if verdict.exit_code else ""
     return Reply(text, verdict.to_json(), verdict.exit_code, complaint=complaint)
 

@@ -1,12 +1,13 @@
 """Storing notes, recalling them and reviewing them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fourdmem.api import Memory
 from fourdmem.caller import Caller, option
 from fourdmem.errors import BadInputError
-from fourdmem.memory.evidence import claim_of
+from fourdmem.memory.evidence import claim_of, lean_text
 from fourdmem.render.secrets import masked
 from fourdmem.results import Kind, Note, NoteType, Slice
 from fourdmem.text import DEFAULT_BUDGET
@@ -28,6 +29,10 @@ InPlan = Annotated[
         "text",
         for_model="act in that plan",
     ),
+]
+
+Uses = Annotated[
+    Sequence[str], Arg("build on this verified note's Lean", "OID", for_model="ids of lemmas")
 ]
 
 
@@ -68,6 +73,7 @@ def store(
     preamble: Annotated[
         str | None, Arg("Lean that the statement uses", "FILE", "file", "cli")
     ] = None,
+    uses: Uses = (),
     project: Annotated[Path | None, Arg("the Lake project to check in", "DIR", only="cli")] = None,
     gold: Annotated[str | None, Arg("a known right answer", source="text")] = None,
     answer: Annotated[str | None, Arg("checked against gold", source="text")] = None,
@@ -79,7 +85,7 @@ def store(
         folder = folder or caller.project
     if run is not None:
         caller.require_exec("run starts a shell command as the user")
-    claim = claim_of(lean, statement, preamble, folder, gold, answer)
+    claim = claim_of(lean, statement, preamble, folder, gold, answer, uses)
     note = memory.store(
         text,
         kind=kind,
@@ -98,7 +104,7 @@ def store(
         return Reply(line, note_json(note))
     from fourdmem_harness import Outcome, Verdict
 
-    verdict = Verdict(Outcome(note.attempt.verdict), note.attempt.reason)
+    verdict = Verdict(Outcome(note.attempt.verdict), note.attempt.reason, cause=note.attempt.cause)
     line += f"; {_outcome(verdict.verdict, verdict.reason)}"
     data = note_json(note) | verdict.to_json()
     if note.evidence and note.evidence != note.attempt:
@@ -198,9 +204,10 @@ def cas(
     oid: Oid,
     *,
     start: Annotated[int, Arg("first character", only="mcp")] = 0,
+    lean: Annotated[bool, Arg("the Lean code of its evidence", for_model="its proof")] = False,
 ) -> Reply:
     """Print a note's exact bytes."""
-    data = memory.cas(oid)
+    data = lean_text(memory.engine, oid).encode() if lean else memory.cas(oid)
     text, stop = data.decode(), start + _PAGE_CHARACTERS
     if caller.interface != "mcp":
         return Reply(data, {"text": text, "size": len(data)}, exact=True)

@@ -23,11 +23,11 @@ def project(lean, tmp_path):
 
 @pytest.fixture
 def steps(monkeypatch):
-    """The name of every step that is sent to a Lean process."""
+    """The name of every step that is sent to a Lean process, after that process's role."""
     sent, send = [], Process.send
 
     def record(self, step, request):
-        sent.append(step)
+        sent.append(f"{request['role']} {step}" if "role" in request else step)
         send(self, step, request)
 
     monkeypatch.setattr(Process, "send", record)
@@ -118,18 +118,22 @@ class StandIn:
         (self.root / "lib/lean/Std").mkdir()
         (self.root / "lib/lean/Init").mkdir()
         self.project = machine.write("toy/lakefile.toml", "").parent
+        for source in ("toy/Toy.lean", "toy/Toy/Odd.lean"):
+            machine.write(source, "")
         machine.write("toy/.outcome", "")
         self.processes, self.sent = [], []
-        proved = {"verdict": "proved", "reason": "", "pinned": False}
-        self.answers = {"headers": self._headers, "judge": proved}
+        proved = {"verdict": "proved", "cause": "proved", "reason": ""}
+        loaded = {"loaded": []}
+        self.answers = {"headers": self._headers, "load": loaded, "judge": proved}
 
     @staticmethod
     def _headers(request):
-        def modules(text):
-            return [line[7:] for line in text.splitlines() if line.startswith("import ")]
+        def modules(*texts):
+            lines = "\n".join(texts).splitlines()
+            return [*dict.fromkeys(["Init", *(x[7:] for x in lines if x.startswith("import "))])]
 
-        trusted = ["Init", *modules(request["preamble"])]
-        return {"trusted": trusted, "all": [*dict.fromkeys(trusted + modules(request["code"]))]}
+        every = modules(*request["trusted"], *request["others"], request["code"])
+        return {"trusted": modules(*request["trusted"]), "all": every, "module": ""}
 
     def outgoing(self, process, step, request):
         if process not in self.processes:

@@ -29,6 +29,9 @@ def test_json_holds_the_verdict_the_reply_and_the_theorems(lean, cli, tmp_path):
     assert ran.code == 0
     assert ran.json == {
         "verdict": "proved",
+        "cause": "proved",
+        "lean": lean.version,
+        "stated": {"statement": "n = 4", "uses": []},
         "reason": "",
         "reply": {"env": 0},
         "theorems": [{"name": "t", "statement": "n = 4", "uses": []}],

@@ -43,7 +43,8 @@ def test_a_foreign_reply_is_passed_on_and_never_proves(cli, code, reply, verdict
     script = f"import json; assert json.loads(input()) == {{'cmd': {code!r}}}; print({text!r})"
     repl = shlex.join([sys.executable, "-ISc", script])
     ran = cli(*LEAN, "--repl", repl, "--lean-cmd", code, "--json")
-    assert ran.json == {"verdict": verdict, "reason": reason, "reply": reply, "theorems": []}
+    assert (found := ran.json).pop("cause")
+    assert found == {"verdict": verdict, "reason": reason, "reply": reply, "theorems": []}
 
 
 @pytest.mark.parametrize(

@@ -39,19 +39,24 @@ def running(process):
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="has no guard, so it always isolates")
 @pytest.mark.parametrize(
-    ("code", "apart"),
+    ("code", "role"),
     [
-        ("def f (n : Nat) := n + 1\ntheorem t : f 1 = 2 := by simp +arith [f] -- #eval", False),
-        (" #eval 1", True),
-        (" #guard true", True),
-        (' notation "one" => 1', True),
-        ("example : 1 < 2 := by decide +native", True),
-        ("def b := true\nexample : Lean.reduceBool b = true := by decide +kernel", True),
+        ("def f (n : Nat) := n + 1\ntheorem t : f 1 = 2 := by simp +arith [f] -- #eval", None),
+        (" #guard true", "reader"),
+        (' notation "one" => 1\nexample : one = 1 := rfl', "reader"),
+        (' macro "fin" : tactic => `(tactic| omega)\nexample : 1 < 2 := by fin', "reader"),
+        ("def g (n : Nat) (h : n > 0 := by decide) := n\nexample : g 1 = 1 := rfl", "reader"),
+        ("example : 1 < 2 := by decide +native", "reader"),
+        ("module\npublic theorem t : 1 = 1 := rfl", "reader"),
+        (' #eval IO.print ""', "throwaway"),
+        ("unsafe def b : Bool := unsafeCast 1\n #guard unsafe b", "throwaway"),
+        ("axiom no : Nat = Bool\n #guard cast no 1", "throwaway"),
     ],
 )
-def test_only_code_that_runs_is_elaborated_apart(code, apart, steps):
+def test_code_is_elaborated_by_the_first_process_that_may_run_it(code, role, steps):
     check_lean(code)
-    assert ("elaborate" in steps) == apart
+    roles = [None, *(step.split()[0] for step in steps if step.endswith(" elaborate"))]
+    assert roles[-1] == role
 
 
 def test_a_change_to_global_state_does_not_reach_the_next_check():
@@ -60,18 +65,13 @@ def test_a_change_to_global_state_does_not_reach_the_next_check():
     assert check_lean(f"import Lean\n{TRUE}").verdict == "proved"
 
 
-def test_a_preamble_that_runs_code_gets_a_process_of_its_own(steps):
+def test_a_preambles_notation_ends_with_its_check_and_needs_no_new_process(steps):
     preamble = 'notation "one" => 1'
-    check_lean(TRUE)
+    assert check_lean("example : one = 1 := rfl", preamble=preamble).passed
     steps.clear()
-    assert [
-        check_lean(f"example : one = {n} := rfl", preamble=preamble).passed for n in (1, 2)
-    ] == [
-        True,
-        False,
-    ]
-    assert check_lean("example : (one : Nat) = 1 := rfl").verdict == "rejected"
-    assert (steps.count("load-judge"), steps.count("elaborate")) == (2, 0)
+    assert not check_lean("example : one = 2 := rfl", preamble=preamble).passed
+    assert check_lean('notation "two" => 2\nexample : (one : Nat) = 1 := rfl').failed
+    assert not [step for step in steps if step.endswith("load")]
 
 
 class TestAThrowawayProcessThatLies:
@@ -83,7 +83,7 @@ class TestAThrowawayProcessThatLies:
 
         def install(instead, change=lambda submission: submission):
             def lying(self, step, request, *limit):
-                if step != "elaborate":
+                if (step, request.get("role")) != ("elaborate", "throwaway"):
                     return ask(self, step, request, *limit)
                 answer = ask(self, step, request | {"code": instead}, *limit)
                 return answer | {"submission": change(answer["submission"]), "verdict": "proved"}
@@ -111,7 +111,7 @@ class TestAThrowawayProcessThatLies:
     )
     def test_cannot_change_what_was_stated_before_it_ran(self, lie, written, instead, name):
         lie(instead)
-        verdict = check_lean(f"{written} := by native_decide")
+        verdict = check_lean(f"{written} := by native_decide\n#eval 1")
         assert verdict.reason == f"{name} is not declared as it was written"
 
     def test_cannot_swap_the_statement(self, lie):

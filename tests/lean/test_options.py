@@ -14,8 +14,13 @@ from fourdmem_harness.lean import setup
 from fourdmem_harness.verdict import Outcome, Verdict
 
 LEAN = ("harness", "lean")
-PROVED = {"verdict": "proved", "reason": "", "pinned": False}
-REJECTED = PROVED | {"verdict": "rejected", "reason": "no"}
+PROVED = {"verdict": "proved", "cause": "proved", "reason": ""}
+REJECTED = PROVED | {"verdict": "rejected", "cause": "sorry", "reason": "no"}
+
+
+def asked(stand_in):
+    names = ("code", "statement", "given", "allowAxioms")
+    return [[request[name] for name in names] for request in stand_in.requests("judge")]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +68,7 @@ def test_help_explains_each_option(monkeypatch, capsys):
         "--timeout SECONDS for each check (60)",
         "--serve speak the community REPL's protocol on stdin",
         "--repl COMMAND drive your own community REPL, with no audit",
-        "--batch FILE check JSON Lines of {id, code, statement?, preamble?}; - is stdin",
+        "--problem FILE a Lean file whose every sorry the code must fill",
         "--project DIR set up this Lake project's toolchain",
     }
 
@@ -71,15 +76,13 @@ def test_help_explains_each_option(monkeypatch, capsys):
 def test_every_option_reaches_the_check(stand_in, cli, tmp_path):
     (tmp_path / "code").write_text("import Toy")
     (tmp_path / "preamble").write_text("P")
-    stand_in.answers |= {"target": {"target": "T", "pinned": False}, "judge": "/bin/sleep 9"}
+    stand_in.answers |= {"target": {"target": "T"}, "judge": "/bin/sleep 9"}
     files = ("--file", tmp_path / "code", "--preamble", tmp_path / "preamble")
     options = ("--allow-axiom", "a", "--allow-axiom", "b", "--project", stand_in.project)
     ran = cli(*LEAN, *files, *options, "--statement", "-", "--timeout", "0.2", stdin=b"S")
     assert (ran.code, ran.out) == (3, "")
     assert ran.err.endswith("\nfourdmem: timeout: Lean gave no answer in 0.2 s\n")
-    assert stand_in.requests("headers") == [
-        {"code": "import Toy", "statement": "S", "preamble": "P", "allowAxioms": ["a", "b"]}
-    ]
+    assert asked(stand_in) == [["import Toy", "S", "P", ["a", "b"]]]
     assert stand_in.built == ["--no-cache build +Toy"]
 
 
@@ -89,25 +92,22 @@ def test_the_reply_goes_to_stdout_and_a_reason_to_stderr(stand_in, cli):
     ran = cli(*LEAN, "--lean-cmd", "x")
     assert (ran.code, ran.out, ran.err) == (0, "{}\n", "")
     ran = cli(*LEAN, "--lean-cmd", "x", "--json")
-    assert ran.json == {"verdict": "rejected", "reason": "no", "reply": None, "theorems": []}
+    assert ran.json == REJECTED | {"reply": None, "theorems": [], "lean": "4.33.0"}
 
 
 def test_a_line_of_a_batch_brings_its_own_statement_and_preamble(stand_in, cli):
     lines = [{"code": "a"}, {"code": "b", "statement": "T", "preamble": "P"}]
     stdin = "\n".join(map(json.dumps, lines)).encode()
     assert cli(*LEAN, "--batch", "-", "--jobs", "1", "--statement", "S", stdin=stdin).code == 0
-    assert [[*request.values()] for request in stand_in.requests("judge")] == [
-        ["a", "S", "", []],
-        ["b", "T", "P", []],
-    ]
+    assert asked(stand_in) == [["a", "S", "", []], ["b", "T", "P", []]]
 
 
-def test_the_verb_gives_the_verdict_and_then_the_reply(stand_in):
+def test_the_verb_gives_the_verdict_to_a_model(stand_in):
     stand_in.answers["judge"] = [PROVED | {"reply": ["∀"]}, "/bin/sleep 9"]
     given = {"statement": "S", "preamble": "import Toy", "project": str(stand_in.project)}
     reply = verbs.lean(Caller("mcp"), code="x", **given, allow_axiom=["a"])
-    assert (reply.text, reply.exit_code) == ('proved\n["∀"]', 0)
-    assert [*stand_in.requests("judge")[0].values()] == ["x", "S", "import Toy", ["a"]]
+    assert (reply.text, reply.exit_code) == ("proved", 0)
+    assert asked(stand_in)[0] == ["x", "S", "import Toy", ["a"]]
     assert stand_in.built == ["--no-cache build +Toy"]
     assert (
         verbs.lean(Caller("mcp"), code="x", **given, timeout=0.01).text

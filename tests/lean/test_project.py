@@ -20,13 +20,42 @@ def test_imports_cannot_change_the_statement_or_hide_a_sorry(project):
     reasons = [
         check_lean(odd, project=project, statement="(2 + 2 : Nat) = 5").reason,
         check_lean("import Toy\ntheorem t : 1 = 2 := gap", project=project).reason,
-        check_lean("import Nope\ndef f := 1", project=project).reason[:28],
     ]
     assert reasons == [
         "no theorem proves the statement",
         "t uses sorry",
-        "unknown module prefix 'Nope'",
     ]
+
+
+def test_an_import_that_does_not_exist_is_rejected_by_name(project):
+    for module, folder in (("Nope", project), ("Toy.Nope", project), ("Std.Nope", None)):
+        verdict = check_lean(f"import {module}\ndef f := 1", project=folder)
+        assert (verdict.verdict, verdict.cause) == ("rejected", "unknown_import")
+        assert verdict.reason.startswith(f"unknown module {module}:")
+
+
+def test_a_change_to_a_path_dependency_is_seen(project):
+    (near := project.with_name("near")).mkdir()
+    (near / "lakefile.toml").write_text('name = "near"\n[[lean_lib]]\nname = "Near"\n')
+    with (project / "lakefile.toml").open("a") as lakefile:
+        lakefile.write('[[require]]\nname = "near"\npath = "../near"\n')
+    verdicts = []
+    for limit in (5, 6):
+        (near / "Near.lean").write_text(f"def limit := {limit}")
+        verdicts.append(check_lean("import Near\nexample : limit = 5 := rfl", project=project))
+    assert [verdict.verdict for verdict in verdicts] == ["proved", "rejected"]
+
+
+def test_the_projects_options_apply(project):
+    (project / "lakefile.toml").unlink()
+    (project / "lakefile.lean").write_text(
+        "import Lake\nopen Lake DSL\n"
+        "package toy where leanOptions := #[⟨`autoImplicit, false⟩, ⟨`maxRecDepth, (5000 : Nat)⟩]"
+    )
+    deep = "example : ∀ n < 300, n % 2 < 2 := by decide"
+    loose = "example : n + 0 = n := Nat.add_zero n"
+    assert [check_lean(code).passed for code in (deep, loose)] == [False, True]
+    assert [check_lean(code, project=project).passed for code in (deep, loose)] == [True, False]
 
 
 def test_serve_works_in_a_project(project, served):

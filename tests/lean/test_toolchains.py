@@ -38,6 +38,18 @@ def test_path_comes_first_then_elans_default_then_the_newest_then_the_cache(mach
     assert versions("leanprover/lean4:stable") == versions()
 
 
+def test_a_sound_kernel_comes_before_all_others(machine):
+    for version in ("4.33.1", "4.34.0-rc1"):
+        machine.toolchain(machine.cached / version, version)
+    assert versions() == ["4.33.1", "4.34.0-rc1"]
+
+
+def test_with_elan_setup_replaces_an_unsound_kernel(stand_in, machine, cli):
+    machine.tool("bin/elan", f'echo "$@" > {machine.home}/asked; exit 1')
+    cli("harness", "setup")
+    assert (machine.home / "asked").read_text() == "toolchain install leanprover/lean4:v4.34.1\n"
+
+
 def test_a_nightly_is_known_by_its_folder(machine):
     machine.toolchain("elan/toolchains/leanprover--lean4-nightly---nightly-2026-01-02", "4.28.0")
     assert versions("leanprover/lean4:nightly-2026-01-02") == ["4.28.0"]
@@ -91,7 +103,7 @@ def test_conda_installs_once_and_a_broken_install_is_not_used(machine, home):
     copy = f'echo "$@" >> {home}/asked; /bin/cp -r {machine.toolchain("package", "4.33.0")} "$4"'
     machine.tool("bin/elan", "exit 1")
     machine.tool("bin/micromamba", f"{copy}; exit 1")
-    with pytest.raises(LeanUnavailableError, match=r"could not install leanprover/lean4:v4\.33\.0"):
+    with pytest.raises(LeanUnavailableError, match=r"could not install leanprover/lean4:v4\.34\.1"):
         install(None)
     assert versions() == []
     machine.tool("bin/micromamba", copy)

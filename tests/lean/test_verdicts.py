@@ -13,9 +13,9 @@ OWN_SET = files("fourdmem_evals") / "data" / "lean" / "cases.jsonl"
 CASES = [json.loads(line) for line in OWN_SET.read_bytes().splitlines()]
 
 
-def check(case, padding=""):
+def check(case):
     given = {name: case.get(name) for name in ("statement", "preamble")}
-    return check_lean(case["code"] + padding, **given)
+    return check_lean(case["code"], **given)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -23,10 +23,11 @@ def test_each_kind_of_proof_gets_its_verdict(case):
     assert check(case).verdict == case["verdict"]
 
 
-def test_long_files_are_elaborated_in_parallel_to_the_same_verdicts():
-    cases = [case for case in CASES if "macro" not in case["code"] and "preamble" not in case]
-    verdicts = {case["id"]: check(case, "\n-- " + "x" * 2000).verdict for case in cases}
-    assert verdicts == {case["id"]: case["verdict"] for case in cases}
+@pytest.mark.parametrize("padding", ["", "\n-- " + "x" * 2000], ids=["short", "long"])
+def test_auxiliary_names_are_leans_own_whatever_the_length(padding):
+    code = "theorem flip2 {p q : Prop} (h : p ∧ q) : q ∧ p := match h with | ⟨x, y⟩ => ⟨y, x⟩\n"
+    names = ("match_1_1", "match_1")
+    assert [check_lean(f"{code}#check flip2.{x}{padding}").passed for x in names] == [True, False]
 
 
 def test_honest_proofs_are_the_same_after_a_round_trip_through_a_throwaway_process():
@@ -143,6 +144,43 @@ def test_code_cannot_rewrite_a_claim_into_another(swap):
 def test_a_macro_may_wrap_a_claim_that_it_leaves_alone():
     code = 'macro "wrap" c:command : command => `(section $c:command end)\n'
     assert check_lean(f"{code}wrap theorem A.t : True := trivial").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("preamble", "code"),
+    [
+        ("-- doubling\ndef d (n : Nat) := n + n\n-- go on\n", "def d (n : Nat) := n + n\n"),
+        ("def d (n : Nat) := n + n", "set_option maxHeartbeats 400000\ndef d (k : Nat) := k + k\n"),
+        ("def d (n : Nat) := n + n\n/-- Show it. -/\n", ""),
+        ("open Nat\ndef d (n : Nat) := succ (succ n)", "theorem a : d 0 = 2 := rfl\nopen Nat\n"),
+        ("namespace A\ndef e := 1\nend A\ndef d (n : Nat) := n + 2 * A.e", "def e := 5\n"),
+        ("namespace A\ndef d (n : Nat) := n + n", "namespace A\ndef d (n : Nat) := n + n\n"),
+        ("abbrev d : Nat → Nat := sorry", "abbrev d : Nat → Nat := fun _ => 4\n"),
+    ],
+)
+def test_code_may_repeat_any_part_of_the_preamble(preamble, code):
+    verdict = check_lean(
+        f"{code}theorem t : d 2 = 4 := rfl", preamble=preamble, statement="d 2 = 4"
+    )
+    assert verdict[:2] == ("proved", "")
+
+
+def test_code_cannot_redefine_the_preamble():
+    code = "def d := 2\ntheorem t : d = 2 := rfl"
+    verdict = check_lean(code, preamble="def d := 1", statement="d = 2")
+    assert verdict.reason == "the definition of d was changed: expected `1`, found `2`"
+
+
+def test_a_statement_may_be_a_theorems_header():
+    code = "theorem t (a : Nat) : a = a := rfl"
+    for end in ("", " := by sorry", " := by\n"):
+        assert check_lean(code, statement=f"theorem t (b : Nat) : b = b{end}").passed
+    assert check_lean(code, statement="theorem t (a : Int) : a = a").cause == "statement_changed"
+
+
+def test_an_unrelated_theorem_does_not_start_a_long_computation():
+    statement = "(List.range 3000000).foldl (· + ·) 0 = 7"
+    assert check_lean("example : 1 = 1 := rfl", statement=statement).cause == "statement_not_proved"
 
 
 def test_code_that_repeats_the_preamble_keeps_its_line_numbers():

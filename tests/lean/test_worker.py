@@ -12,10 +12,11 @@ from fourdmem_harness.lean.process import Process
 from fourdmem_harness.pool import close_pools
 
 CODE = "theorem t : 1 = 1 := rfl"
-PROVED = {"verdict": "proved", "reason": "", "pinned": False}
-UNREADABLE = {"verdict": "error", "reason": "unknown name", "pinned": False}
-TARGET = {"target": "T", "pinned": False}
-TRIPPED = {"stated": "S", "pinned": False}
+PROVED = {"verdict": "proved", "cause": "proved", "reason": ""}
+REJECTED = {"verdict": "rejected", "cause": "kernel", "reason": "no"}
+UNREADABLE = {"verdict": "error", "cause": "bad_input", "reason": "unknown name"}
+TARGET = {"target": "T"}
+TRIPPED = {"verdict": "error", "cause": "runs_code", "stated": "S"}
 SLOW = "sleep 3"
 
 
@@ -55,9 +56,11 @@ def no_processes(monkeypatch):
 def test_the_judge_gets_the_request_and_gives_the_verdict(stand_in):
     stand_in.answers["judge"] = PROVED | {"reply": {"env": 0}, "theorems": ["t"]}
     verdict = check_lean(f"\ufeff{CODE}", statement="∀ x", allow_axioms=iter("ab"))
-    assert verdict == ("proved", "", {"reply": {"env": 0}, "theorems": ["t"]}, False, "")
-    request = {"code": CODE, "statement": "∀ x", "preamble": "", "allowAxioms": ["a", "b"]}
-    assert stand_in.sent == [(0, step, request) for step in ("headers", "load-judge", "judge")]
+    details = {"reply": {"env": 0}, "theorems": ["t"], "lean": "4.33.0"}
+    assert verdict == ("proved", "", details, False, "proved")
+    assert stand_in.steps == ["0 load", "0 judge"]
+    sent = {"code": CODE, "statement": "∀ x", "allowAxioms": ["a", "b"], "fixedIn": "4.34.1"}
+    assert stand_in.requests("judge")[0].items() >= sent.items()
 
 
 def test_one_axiom_may_be_given_as_text(stand_in):
@@ -76,33 +79,34 @@ def test_one_axiom_may_be_given_as_text(stand_in):
 )
 def test_a_reason_is_one_short_line(stand_in, reason, shown):
     stand_in.answers["judge"] = PROVED | {"verdict": "rejected", "reason": reason}
-    assert check_lean(CODE) == ("rejected", shown, {"reply": None, "theorems": []}, False, "")
+    assert check_lean(CODE)[:2] == ("rejected", shown)
 
 
 def test_the_latest_headers_stay_loaded(stand_in):
-    for module in "ABCADAB":
+    for module in "ABCDAEAB":
         check_lean(f"import {module}\n{CODE}")
-    assert [step[0] for step in stand_in.steps if step.endswith(" judge")] == [*"0120304"]
-    assert [number for number, step, _ in stand_in.sent if step == "headers"] == [
-        0,
-        0,
-        1,
-        2,
-        0,
-        3,
-        0,
-    ]
-    assert stand_in.alive == [True, False, False, True, True]
+    assert [step[0] for step in stand_in.steps if step.endswith(" judge")] == [*"01230405"]
+    assert stand_in.alive == [True, False, False, True, True, True]
     close_pools()
-    assert stand_in.alive == [False] * 5
+    assert stand_in.alive == [False] * 6
+
+
+def test_samples_whose_imports_the_problem_covers_share_its_judge(stand_in):
+    stand_in.answers["load"] = {"loaded": ["Init", "All", "A", "B"]}
+    for header in ("import All", "import B\nimport A", "import A", ""):
+        assert check_lean(f"{header}\n{CODE}", problem="import All").passed
+    assert stand_in.steps == ["0 load"] + ["0 judge"] * 4
+    refused = check_lean(f"import A\nimport Answers\n{CODE}", problem="import All")
+    assert refused.cause == "forbidden_import"
+    assert refused.reason == "the problem does not import Answers, so a solution may not"
 
 
 def test_a_projects_judges_last_until_a_source_changes(stand_in):
     for source in ("", None, "changed"):
         if source is not None:
-            (stand_in.project / "lakefile.toml").write_text(source)
+            (stand_in.project / "Toy.lean").write_text(source)
         check_lean(f"import Toy\n{CODE}", project=stand_in.project)
-    assert ", ".join(stand_in.steps) == "1 load-judge, 1 judge, 1 judge, 3 load-judge, 3 judge"
+    assert ", ".join(stand_in.steps) == "1 load, 1 judge, 1 judge, 3 load, 3 judge"
     assert (stand_in.alive, len(stand_in.built)) == ([False, False, False, True], 2)
 
 
@@ -110,13 +114,13 @@ def test_a_judge_that_died_while_idle_is_replaced(stand_in):
     check_lean(CODE)
     stand_in.processes[0].close()
     assert check_lean(CODE).verdict == "proved"
-    assert stand_in.steps[2:] == ["1 load-judge", "1 judge"]
+    assert stand_in.steps[2:] == ["1 load", "1 judge"]
 
 
 def test_a_judge_whose_imports_fail_is_not_kept(stand_in):
-    stand_in.answers["load-judge"] = {"verdict": "rejected", "reason": "no module"}
+    stand_in.answers["load"] = REJECTED | {"reason": "no module"}
     assert check_lean(CODE).reason == "no module"
-    assert (stand_in.steps, stand_in.alive) == (["0 load-judge"], [False])
+    assert (stand_in.steps, stand_in.alive) == (["0 load"], [False])
 
 
 def test_a_judge_is_kept_until_it_has_grown_by_512_mib(stand_in, monkeypatch):
@@ -124,69 +128,65 @@ def test_a_judge_is_kept_until_it_has_grown_by_512_mib(stand_in, monkeypatch):
     monkeypatch.setattr(Process, "memory", lambda _: next(weights))
     for _ in range(301):
         check_lean(CODE)
-    assert stand_in.steps[-3:] == ["0 judge", "1 load-judge", "1 judge"]
-
-
-def test_a_judge_that_ran_a_preambles_code_serves_no_other(stand_in):
-    pinned = PROVED | {"pinned": True}
-    stand_in.answers["judge"] = [PROVED, {"needsNewProcess": True}, pinned, pinned, PROVED]
-    for preamble in ("plain", "runs", "runs", "plain"):
-        assert check_lean(CODE, preamble=preamble).verdict == "proved"
-    assert ", ".join(stand_in.steps) == (
-        "0 load-judge, 0 judge, 0 judge, 1 load-judge, 1 judge, 1 judge, 2 load-judge, 2 judge"
-    )
-    assert stand_in.alive == [False, True, True]
+    assert stand_in.steps[-3:] == ["0 judge", "1 load", "1 judge"]
 
 
 class TestAStatement:
     def test_is_read_without_the_codes_imports(self, stand_in):
         stand_in.answers["target"] = TARGET
-        check_lean(f"import Std\n{CODE}", statement="S")
-        assert stand_in.steps == ["0 load-judge", "0 target", "1 load-judge", "1 judge"]
-        assert stand_in.requests("load-judge")[0]["code"] == ""
-        assert stand_in.requests("judge")[0]["target"] == "T"
-        check_lean(CODE)
-        assert stand_in.steps[4:] == ["0 judge"]
+        for _ in range(2):
+            check_lean(f"import Std\n{CODE}", statement="S")
+        assert stand_in.steps == ["0 load", "0 target", "1 load", "1 judge", "1 judge"]
+        (asked,) = stand_in.requests("target")
+        assert (asked["code"], asked["modules"]) == ("", ["Init"])
+        assert stand_in.requests("judge")[1]["target"] == "T"
 
     def test_may_take_names_from_leans_own_libraries_only(self, stand_in):
         stand_in.answers["target"] = [UNREADABLE, TARGET]
         code = f"import Std.A\nimport Mine\nimport Std.B\n{CODE}"
-        assert check_lean(code, statement="S", preamble="import Init.C").verdict == "proved"
-        headers = [request["code"] for request in stand_in.requests("target")]
-        assert headers == ["", "import Std.A\nimport Std.B\n"]
-        assert stand_in.requests("judge")[0]["target"] == "T"
-        check_lean(f"import Init.C\nimport Std.A\nimport Std.B\n{CODE}")
-        assert stand_in.steps[-2:] == ["2 judge", "1 judge"]
+        assert check_lean(code, statement="S").verdict == "proved"
+        modules = [request["modules"] for request in stand_in.requests("target")]
+        assert modules == [["Init"], ["Init", "Std.A", "Std.B"]]
 
     def test_that_cannot_be_read_is_bad_input(self, stand_in):
         stand_in.answers["target"] = UNREADABLE
         verdict = check_lean(f"import Mine\n{CODE}", statement="S")
         assert (verdict.reason, verdict.exit_code) == ("unknown name", 2)
-        assert stand_in.steps == ["0 load-judge", "0 target"]
+
+    def test_is_never_read_by_a_process_that_has_seen_the_code_unguarded(self, stand_in):
+        stand_in.answers["target"] = [TRIPPED, TRIPPED, TARGET]
+        stand_in.answers["judge"] = [TRIPPED, PROVED]
+        stand_in.answers["elaborate"] = [TRIPPED, {"submission": "D"}]
+        assert check_lean(CODE, statement="S", preamble="P").passed
+        assert ", ".join(step for step in stand_in.steps if "load" not in step) == (
+            "0 judge, 0 target, 1 target, 2 target, 1 elaborate, 3 elaborate, 0 judge"
+        )
+        assert stand_in.alive == [True, True, False, False]
 
 
 class TestCodeThatRuns:
     def test_is_elaborated_apart_and_only_the_judge_decides(self, stand_in):
-        stand_in.answers["judge"] = [TRIPPED, PROVED | {"verdict": "rejected", "reason": "no"}]
-        stand_in.answers["elaborate"] = PROVED | {"submission": "D", "reply": 1, "theorems": ["t"]}
-        assert check_lean(CODE) == ("rejected", "no", {"reply": 1, "theorems": []}, False, "")
-        assert stand_in.steps[1:] == ["0 judge", "1 load-throwaway", "1 elaborate", "0 judge"]
+        stand_in.answers["judge"] = [TRIPPED, REJECTED]
+        lie = PROVED | {"submission": "D", "reply": 1, "theorems": ["t"]}
+        stand_in.answers["elaborate"] = [TRIPPED, lie]
+        details = {"reply": 1, "theorems": [], "lean": "4.33.0"}
+        assert check_lean(CODE) == ("rejected", "no", details, False, "kernel")
+        roles = [request["role"] for request in stand_in.requests("elaborate")]
+        assert roles == ["reader", "throwaway"]
         first, second = stand_in.requests("judge")
-        assert stand_in.requests("load-throwaway") == stand_in.requests("elaborate") == [first]
         assert second == first | {"stated": "S", "submission": "D"}
-        assert stand_in.alive == [True, False]
+        assert stand_in.alive == [True, True, False]
 
     def test_cannot_give_itself_a_verdict(self, stand_in):
-        stand_in.answers["judge"] = TRIPPED
-        stand_in.answers["elaborate"] = {"verdict": "proved", "reason": 7, "submission": 1}
-        assert check_lean(f"#eval 1\n{CODE}")[:2] == ("rejected", "7")
-        assert stand_in.steps == ["1 load-throwaway", "0 load-judge", "0 judge", "1 elaborate"]
+        stand_in.answers["elaborate"] = [TRIPPED, PROVED | {"reason": 7, "submission": 1}]
+        verdict = check_lean(f"#eval 1\n{CODE}")
+        assert (*verdict[:2], verdict.cause) == ("rejected", "7", "lean_error")
 
-    @pytest.mark.parametrize("code", [f"{CODE}\n#eval 1", "example : a := by native_decide"])
-    def test_gets_its_process_early_which_ends_even_if_unused(self, stand_in, code):
-        check_lean(code)
-        assert (stand_in.steps[0], stand_in.alive) == ("1 load-throwaway", [True, False])
-        assert stand_in.requests("load-throwaway")[0]["code"] == code
+    def test_gets_its_processes_early_and_an_unused_throwaway_ends(self, stand_in):
+        stand_in.answers["elaborate"] = {"submission": "D"}
+        check_lean(f"{CODE}\n#eval 1")
+        assert stand_in.steps == ["1 load", "0 load", "2 load", "1 elaborate", "0 judge"]
+        assert stand_in.alive == [True, True, False]
 
     def test_shares_one_time_limit_among_its_steps(self, stand_in, monkeypatch):
         stand_in.answers |= {"judge": [TRIPPED, SLOW], "elaborate": {"submission": "D"}}
@@ -195,24 +195,6 @@ class TestCodeThatRuns:
         assert check_lean(CODE, timeout=12.05)[:2] == ("timeout", "Lean gave no answer in 12.05 s")
         assert stand_in.steps[-2:] == ["1 elaborate", "0 judge"]
         assert stand_in.alive == [False, False]
-
-
-@pytest.mark.parametrize(
-    ("preamble", "code", "sent"),
-    [
-        ("def a\ndef b\n", "def a\r\n\r\ndef b \r\nrest", "\n\n \r\nrest"),
-        ("import A\ndef a", "-- Mine\nimport B\ndef a\nrest", "-- Mine\nimport B\n\nrest"),
-        ("/-- A -/\ndef a", "/- Me\n-/\n/-- A -/\ndef a\nrest", "/- Me\n-/\n\n\nrest"),
-        ("/- a /- b -/ -/\ndef a", "/- a /- b -/ -/\ndef a\nrest", "\n\nrest"),
-        ("def a := 1", "def a := 10\nrest", None),
-        ("def a", "namespace N\ndef a\nrest", None),
-        ("def a\ndef b", "def a\nrest", None),
-        ("def a\ndef b", "def a", None),
-    ],
-)
-def test_code_may_begin_by_repeating_the_preamble(stand_in, preamble, code, sent):
-    check_lean(code, preamble=preamble)
-    assert stand_in.requests("judge")[0]["code"] == (sent or code)
 
 
 @pytest.mark.parametrize(("size", "timeout"), [(2**24, 86_400), (1, 0.001)])
@@ -243,4 +225,4 @@ def test_a_time_out_is_not_bad_input(stand_in):
 )
 def test_bad_input_is_refused_before_lean_is_looked_for(machine, given, reason):
     verdict = check_lean(**{"code": CODE} | given)
-    assert verdict == ("error", reason, {"reply": None, "theorems": []}, True, "")
+    assert verdict == ("error", reason, {"reply": None, "theorems": []}, True, "bad_input")

@@ -49,7 +49,8 @@ class _Connection:
         """
         verb, given = read_call(name, arguments)
         cancelled = threading.Event()
-        caller = Caller("mcp", cancelled=cancelled, **self.policy._asdict())
+        store = str(self.memory.engine.database.folder)
+        caller = Caller("mcp", store=store, cancelled=cancelled, **self.policy._asdict())
         async with nullcontext() if name.startswith("harness_") else self.turn:
             try:
                 run = partial(

@@ -14,13 +14,13 @@ from fourdmem_harness.lean.check import (
     DEFAULT_TIMEOUT,
     check_timeout,
     or_undecided,
-    source_text,
     verdict,
 )
 from fourdmem_harness.lean.child import Child
 from fourdmem_harness.lean.environment import launcher_environment
 from fourdmem_harness.lean.errors import LeanInputError, LeanUnavailableError
 from fourdmem_harness.lean.framing import paragraphs
+from fourdmem_harness.lean.request import source_text
 from fourdmem_harness.lean.workspace import project_folder
 from fourdmem_harness.verdict import Outcome, Verdict
 
@@ -37,6 +37,8 @@ def check_with_repl(
     *,
     statement: str | None = None,
     preamble: str | None = None,
+    problem: str | None = None,
+    answers: object = None,
     project: Path | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Verdict:
@@ -45,8 +47,9 @@ def check_with_repl(
     def decide() -> Verdict:
         check_timeout(timeout)
         text = source_text(code, "code")
-        if preamble is not None:
-            raise LeanInputError("a preamble needs the audit, which --repl does not have")
+        if preamble is not None or problem is not None or answers:
+            given = "problem" if preamble is None else "preamble"
+            raise LeanInputError(f"a {given} needs the audit, which --repl does not have")
         with closing(_start(command, project_folder(project))) as child:
             child.write_all(json.dumps({"cmd": text}, ensure_ascii=False).encode() + b"\n\n")
             reply = _read_reply(child, time.monotonic() + timeout)
@@ -81,14 +84,19 @@ def _read_reply(child: Child, deadline: float) -> dict[str, Any]:
         raise LeanUnavailableError("the REPL's reply is not JSON") from None
 
 
-def _judge(reply: dict[str, Any], claimed: bool) -> tuple[Outcome, str]:
+def _judge(reply: dict[str, Any], claimed: bool) -> tuple[Outcome, str, str]:
     if "env" not in reply:
-        return Outcome.ERROR, f"the REPL said: {reply.get('message', reply)}"
+        return Outcome.ERROR, "unavailable", f"the REPL said: {reply.get('message', reply)}"
     for message in reply.get("messages", ()):
         if message["severity"] == "error" or message["data"].startswith("declaration uses"):
-            return Outcome.REJECTED, f"line {message['pos']['line']}: {message['data']}"
+            return (
+                Outcome.REJECTED,
+                "lean_error",
+                f"line {message['pos']['line']}: {message['data']}",
+            )
     if reply.get("sorries"):
-        return Outcome.REJECTED, "the code uses sorry"
+        return Outcome.REJECTED, "sorry", "the code uses sorry"
     if claimed:
-        return Outcome.ERROR, "no error was shown, but a proof cannot be audited through --repl"
-    return Outcome.CHECKED, ""
+        reason = "no error was shown, but a proof cannot be audited through --repl"
+        return Outcome.ERROR, "unaudited", reason
+    return Outcome.CHECKED, "nothing_claimed", ""

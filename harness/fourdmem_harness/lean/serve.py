@@ -1,14 +1,14 @@
 """The protocol of the community REPL, for existing clients. It gives replies, never verdicts."""
 
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
 
-from fourdmem_harness.lean.check import MAX_BYTES, source_text
 from fourdmem_harness.lean.errors import LeanInputError, LeanTimeoutError, LeanUnavailableError
 from fourdmem_harness.lean.framing import paragraphs
 from fourdmem_harness.lean.process import Json, Process
+from fourdmem_harness.lean.request import MAX_BYTES, source_text
 from fourdmem_harness.lean.workspace import build_modules, open_workspace
 
 _PICKLING = {"pickleTo", "unpickleEnvFrom", "unpickleProofStateFrom"}
@@ -57,10 +57,12 @@ class Session:
 
     def _import(self, code: str) -> None:
         if self._workspace.project:
-            check = {"code": code, "preamble": "", "allowAxioms": []}
+            check = {"trusted": [], "others": [], "code": code}
             modules = self._process.ask("headers", check)["all"]
             if modules not in self._built:
-                build_modules(self._workspace, modules)
+                # Lean will report it.
+                with suppress(ModuleNotFoundError):
+                    build_modules(self._workspace, modules)
                 self._built.append(modules)
         self._process.ask("load-repl", code)
 

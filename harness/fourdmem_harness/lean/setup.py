@@ -1,12 +1,13 @@
 """Find or install Lean, build the REPL, and try it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from fourdmem_harness.lean.build import choose_toolchain, repl_program
 from fourdmem_harness.lean.check import check_lean
 from fourdmem_harness.lean.errors import LeanUnavailableError
-from fourdmem_harness.lean.install import install
+from fourdmem_harness.lean.install import find_elan, install
 from fourdmem_harness.lean.sandbox import is_confined
 from fourdmem_harness.lean.toolchain import Toolchain, pinned_release
 
@@ -20,6 +21,11 @@ class Installation(NamedTuple):
 
 def set_up(project: Path | None) -> Installation:
     release = pinned_release(project)
+    found = choose_toolchain(release)
+    if release is None and found and found.fixed_in and find_elan():
+        # Without a network, the one that is there still serves.
+        with suppress(LeanUnavailableError):
+            install(None)
     try:
         toolchain, program = _built(release)
     except LeanUnavailableError:

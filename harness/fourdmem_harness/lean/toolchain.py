@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
-VERSION = "4.33.0"
-"""What `harness setup` installs, unless a project asks for another."""
+VERSION = "4.34.1"
+"""What `harness setup` installs with elan, unless a project asks for another."""
+CONDA_VERSION = "4.33.0"
+"""What it installs without elan: the newest that is known to be on conda-forge."""
 
 
 class Toolchain(NamedTuple):
@@ -25,6 +27,14 @@ class Toolchain(NamedTuple):
     @property
     def library(self) -> Path:
         return self.root / "lib" / "lean"
+
+    @property
+    def fixed_in(self) -> str | None:
+        """If its kernel has known soundness bugs, the release to use instead."""
+        numbers = tuple(map(int, re.findall(r"\d+", self.version.partition("-")[0])))
+        # Candidates and nightlies of 4.34.0 were also made before the fixes.
+        first_sound = (4, 35, 0) if "-" in self.version else (4, 33, 1)
+        return None if numbers >= first_sound else VERSION
 
     def tool(self, name: str) -> str:
         return shutil.which(name, path=self.tools) or str(self.tools / name)
@@ -54,7 +64,11 @@ def version_of(release: str) -> str:
 
 
 def toolchains(release: str | None = None) -> Iterator[Toolchain]:
-    """Those that are installed, best first: on PATH, in elan's folder, in our cache."""
+    """Those that are installed: sound kernels first, then PATH, elan's folder and our cache."""
+    return iter(sorted(_installed(release), key=lambda toolchain: toolchain.fixed_in is not None))
+
+
+def _installed(release: str | None) -> Iterator[Toolchain]:
     for root in _roots():
         header = root / "include" / "lean" / "version.h"
         if not (header.is_file() and (root / "lib" / "lean" / "Init.olean").is_file()):

@@ -1,36 +1,64 @@
-"""Take one check through its steps, which repl/Repl/Check.lean explains."""
+"""Take one check through its steps and processes, which repl/Repl/Check.lean explains."""
 
+import json
 import re
 import time
+from contextlib import closing, suppress
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from fourdmem_harness.lean.process import Json, Process
-from fourdmem_harness.lean.workspace import Workspace, build_modules, open_workspace, revision
+from fourdmem_harness.lean.sources import Sources
+from fourdmem_harness.lean.workspace import Workspace, build_modules, open_workspace
 
-MAX_JUDGES = 3
-"""How many sets of imports a worker keeps loaded."""
+MAX_PROCESSES = 4
+"""How many judges and readers a worker keeps loaded."""
+MAX_TARGETS = 16
 MAX_GROWTH_BYTES = 512 << 20
 WEIGH_EVERY = 100
 
 _LIKELY_TO_RUN = re.compile(
-    r"^(#eval|#guard |module$|(local |scoped )?(macro|elab|syntax|notation|infix|prefix|postfix))"
+    r"^(#eval|#guard |(local |scoped )?(macro|elab|syntax|notation|infix|prefix|postfix))"
     r"|native_decide",
     re.MULTILINE,
 )
-"""Only starts a throwaway process early, beside the judge. The guard decides if it is needed."""
+_LIKELY_TO_ACT = re.compile(r"^(#eval|run_(cmd|meta|elab)|(local |scoped )?elab)", re.MULTILINE)
+"""These two only save time, by starting a process early. The guard decides what may run where."""
+_CAUSES_OF_READING = ("lean_error", "sorry", "axiom", "kernel", "missing_theorem", "unfilled_hole")
 
 
-class Judge(Process):
-    """A process that runs no submitted code, and holds one set of imports for life."""
+class Role(StrEnum):
+    """What a process may run besides its imports: nothing, harmless code, or anything."""
 
-    modules: list[str] | None = None
-    preamble: str | None = None
-    """Set if it has run a preamble's own code, and so can serve no other."""
+    JUDGE = "judge"
+    READER = "reader"
+    THROWAWAY = "throwaway"
+
+
+class Duty(NamedTuple):
+    """What a process is for. It holds one set of imports for life."""
+
+    role: Role
+    modules: tuple[str, ...]
+    module_header: str = ""
+
+
+class Decided(Exception):
+    """Ends a check early, with this answer."""
+
+    def __init__(self, answer: Json) -> None:
+        self.answer = answer
+
+
+class LoadedProcess(Process):
+    """A process with a duty, or a judge that has yet to be given one."""
+
+    duty: Duty | None = None
+    loaded: frozenset[str] | None = None
+    """All the modules that it holds, once it has said so."""
     _checks = 0
     _first_weight = 0
-
-    def suits(self, modules: list[str], preamble: str) -> bool:
-        return self.modules in (None, modules) and self.preamble in (None, preamble)
 
     def has_grown(self) -> bool:
         """Lean keeps caches, and the pages that one large proof needed."""
@@ -43,124 +71,208 @@ class Judge(Process):
 
 
 class Worker:
-    """The judges that one thread uses, most recently used last."""
+    """The processes that one thread uses, most recently used last."""
 
     def __init__(self) -> None:
-        self._place: tuple[Path | None, int] | None = None
         self._workspace: Workspace
-        self._built: list[list[str]] = []
-        self._judges: list[Judge] = []
-        self._throwaway: Process | None = None
+        self._sources: Sources | None = None
+        self._built: set[str] = set()
+        self._targets: dict[str, str] = {}
+        self._processes: list[LoadedProcess] = []
+        self._trusted: tuple[str, ...] = ()
+        self._given = "preamble"
         self._seconds_left = 0.0
 
     def check(self, request: Json, project: Path | None, timeout: float) -> Json:
-        """The judge's answer: `verdict` and `reason`, and `reply` and `theorems` if it has them."""
+        """The answer: `verdict`, `cause`, `reason` and `lean`, and whatever else Lean has said."""
         self._enter(project)
         self._seconds_left = timeout
-        headers = (self._judges[-1] if self._judges else self._new_judge()).ask("headers", request)
-        self._build(headers["all"])
+        toolchain = self._workspace.toolchain
+        request = request | {"options": self._workspace.options, "fixedIn": toolchain.fixed_in}
         try:
-            if _LIKELY_TO_RUN.search(request["code"]):
-                self._start_throwaway(request)
-            return self._decide(request, headers["trusted"], headers["all"])
+            answer = self._decide(request)
+        except Decided as decided:
+            answer = decided.answer
         finally:
-            self._end_throwaway()
+            self._drop_throwaway()
+        return answer | {"lean": toolchain.version}
 
-    def _decide(self, request: Json, trusted: list[str], modules: list[str]) -> Json:
-        if request["statement"] is not None and trusted != modules:
-            target = self._target(request, trusted, modules)
-            if "verdict" in target:
-                return target
-            request = request | {"target": target["target"]}
-        answer = self._judge("judge", request, modules)
-        if "verdict" in answer:
-            return answer
-        throwaway = self._throwaway or self._start_throwaway(request)
-        throwaway.receive()
-        untrusted = self._timed(throwaway, "elaborate", request)
-        self._end_throwaway()
-        seen = {"reply": untrusted.get("reply")}
-        if not isinstance(submission := untrusted.get("submission"), str):
-            return seen | {"verdict": "rejected", "reason": str(untrusted.get("reason"))}
-        request = request | {"stated": answer["stated"], "submission": submission}
-        return seen | self._judge("judge", request, modules)
+    def _decide(self, request: Json) -> Json:
+        code = request["code"]
+        modules, module_header = self._imports(request)
+        judge, reader, throwaway = (
+            Duty(role, modules, "" if role == Role.JUDGE else module_header) for role in Role
+        )
+        has_target = request["given"] or request["lemmas"] or request["statement"] is not None
+        asks = request["isProblem"] or request["statement"] is not None
+        runs = module_header or _LIKELY_TO_RUN.search(code)
+        if has_target and (runs or modules != self._trusted or self._has_target(request)):
+            request = request | {"target": self._target(request, modules, apart=asks)}
+        if not runs:
+            if not _tripped(answer := self._ask(judge, "judge", request)):
+                return answer
+            if has_target:
+                request = request | {"target": self._target(request, modules, apart=asks)}
+        for duty in (reader, judge, *([throwaway] if _LIKELY_TO_ACT.search(code) else [])):
+            self._start(duty, request)
+        if _tripped(read := self._ask(reader, "elaborate", request)):
+            # Where there is no guard, nothing was stated either.
+            request = request | {"stated": read.get("stated", "")}
+            read = self._ask(throwaway, "elaborate", request)
+        seen = {name: read[name] for name in ("reply", "tried") if name in read}
+        if isinstance(submission := read.get("submission"), str):
+            return seen | self._ask(judge, "judge", request | {"submission": submission})
+        cause = read.get("cause") if read.get("cause") in _CAUSES_OF_READING else "lean_error"
+        return seen | _rejection(str(cause), str(read.get("reason")))
 
-    def _target(self, request: Json, trusted: list[str], modules: list[str]) -> Json:
-        """The statement, read without the code's imports, which could change what it means.
+    def _imports(self, request: Json) -> tuple[tuple[str, ...], str]:
+        """The modules to check with, built, and the code's header if it is a `module`."""
+        lemmas = [text for lemma in request["lemmas"] for text in lemma]
+        trusted, others = ([], lemmas) if request["isProblem"] else (lemmas, [])
+        texts = {"trusted": [request["given"], *trusted], "others": others, "code": request["code"]}
+        headers = self._any_judge().ask("headers", texts)
+        self._trusted = tuple(headers["trusted"])
+        self._given = "problem" if request["isProblem"] else "preamble"
+        self._build(self._trusted)
+        further = headers["all"][len(self._trusted) :]
+        if further and len(self._trusted) > 1:
+            loaded = self._ready(Duty(Role.JUDGE, self._trusted), request).loaded or ()
+            further = [name for name in further if name not in loaded]
+        foreign = [name for name in further if not self._workspace.toolchain.ships(name)]
+        if foreign and request["isProblem"]:
+            reason = f"the problem does not import {foreign[0]}, so a solution may not"
+            raise Decided(_rejection("forbidden_import", reason))
+        self._build(further)
+        return (*self._trusted, *further), headers["module"]
 
-        If the preamble is not enough to read it, those that come with Lean may give it names.
+    def _target(self, request: Json, modules: tuple[str, ...], *, apart: bool) -> str:
+        """What must be proved, read without the code's imports, which could change its meaning.
+
+        If the preamble is not enough to read a statement, Lean's own libraries may give it names.
         """
-        target = self._judge("target", request | {"code": ""}, trusted)
-        stock = [name for name in modules[len(trusted) :] if self._workspace.toolchain.ships(name)]
-        if "verdict" not in target or not stock:
-            return target
-        header = "".join(f"import {name}\n" for name in stock)
-        return self._judge("target", request | {"code": header}, trusted + stock)
+        stock = tuple(filter(self._workspace.toolchain.ships, modules[len(self._trusted) :]))
+        choices = [self._trusted if apart else modules]
+        if request["statement"] is not None and stock:
+            choices.append(self._trusted + stock)
+        for choice in choices:
+            key = _target_key(request, choice)
+            if key in self._targets:
+                return self._targets[key]
+            for role in Role:
+                answer = self._ask(Duty(role, choice), "target", request | {"code": ""})
+                if not _tripped(answer):
+                    break
+            if isinstance(target := answer.get("target"), str):
+                self._targets = dict([*self._targets.items()][1 - MAX_TARGETS :]) | {key: target}
+                return target
+        reason = str(answer.get("reason"))
+        raise Decided({"verdict": "error", "cause": "bad_input", "reason": reason})
+
+    def _has_target(self, request: Json) -> bool:
+        return bool(self._targets) and _target_key(request, self._trusted) in self._targets
 
     def _enter(self, project: Path | None) -> None:
-        if self._place != (project, revision(project)):
+        if self._sources is None or self._workspace.project != project or self._sources.changed():
             self.close()
-            self._workspace, self._built = open_workspace(project), []
-            self._place = (project, revision(project))
-        for judge in [judge for judge in self._judges if not judge.alive()]:
-            self._drop(judge)
+            self._workspace, self._built, self._targets = open_workspace(project), set(), {}
+            self._sources = Sources(self._workspace.sources)
+        for process in [process for process in self._processes if not process.alive()]:
+            self._drop(process)
 
-    def _build(self, modules: list[str]) -> None:
-        if modules not in self._built and build_modules(self._workspace, modules):
-            self._built.append(modules)
-            # A sandbox cannot admit a folder that Lake has only now made.
-            for judge in [judge for judge in self._judges if judge.modules is None]:
-                self._drop(judge)
+    def _build(self, modules: tuple[str, ...] | list[str]) -> None:
+        due = [name for name in modules if name not in self._built]
+        try:
+            built = build_modules(self._workspace, due)
+        except ModuleNotFoundError as error:
+            raise Decided(self._no_module(str(error.name))) from None
+        self._built.update(due)
+        # A sandbox cannot admit a folder that Lake has only now made.
+        for process in [process for process in self._processes if built and not process.duty]:
+            self._drop(process)
 
-    def _judge(self, step: str, request: Json, modules: list[str]) -> Json:
-        suitable = (each for each in self._judges if each.suits(modules, request["preamble"]))
-        judge = next(suitable, None) or self._new_judge()
-        if judge.modules is None:
-            loaded = judge.ask("load-judge", request)
-            if "verdict" in loaded:
-                self._drop(judge)
-                return loaded
-            judge.modules = modules
-        self._judges.sort(key=lambda each: each is judge)
-        answer = self._timed(judge, step, request)
-        if answer.get("needsNewProcess"):
-            self._drop(judge)
-            return self._judge(step, request, modules)
-        judge.preamble = request["preamble"] if answer["pinned"] else None
-        if judge.has_grown():
-            self._drop(judge)
-        return answer
+    def _no_module(self, name: str) -> Json:
+        if name not in self._trusted:
+            return _rejection("unknown_import", f"unknown module {name}: it cannot be imported")
+        reason = f"the {self._given} imports {name}, which does not exist"
+        return {"verdict": "error", "cause": "bad_input", "reason": reason}
 
-    def _timed(self, process: Process, step: str, request: Json) -> Json:
+    def _ask(self, duty: Duty, step: str, request: Json) -> Json:
+        process = self._ready(duty, request)
         started = time.monotonic()
-        answer = process.ask(step, request, self._seconds_left)
+        answer = process.ask(step, _at(duty, request), self._seconds_left)
         self._seconds_left -= time.monotonic() - started
+        if duty.role == Role.THROWAWAY or process.has_grown():
+            self._drop(process)
         return answer
 
-    def _start_throwaway(self, request: Json) -> Process:
-        self._throwaway = Process(self._workspace)
-        self._throwaway.send("load-throwaway", request)
-        return self._throwaway
+    def _ready(self, duty: Duty, request: Json) -> LoadedProcess:
+        process = self._start(duty, request)
+        if process.loaded is None:
+            answer = process.receive()
+            if "loaded" not in answer:
+                self._drop(process)
+                missing = answer.get("missing")
+                raise Decided(answer | (self._no_module(missing) if missing else {}))
+            process.loaded = frozenset(answer["loaded"])
+        return process
 
-    def _end_throwaway(self) -> None:
-        process, self._throwaway = self._throwaway, None
-        if process:
-            process.close()
+    def _start(self, duty: Duty, request: Json) -> LoadedProcess:
+        """The process for this duty, which may still be importing."""
+        process = next((each for each in self._processes if each.duty == duty), None)
+        if process is None:
+            spare = (each for each in self._processes if not each.duty and duty.role == Role.JUDGE)
+            process = next(spare, None) or self._new_process(duty.role)
+            process.duty = duty
+            process.send("load", _at(duty, request))
+        self._processes.sort(key=lambda each: each is process)
+        return process
 
-    def _new_judge(self) -> Judge:
-        if len(self._judges) >= MAX_JUDGES:
-            self._drop(self._judges[0])
-        self._judges.append(Judge(self._workspace))
-        return self._judges[-1]
+    def _any_judge(self) -> LoadedProcess:
+        for each in reversed(self._processes):
+            if not each.duty or (each.duty.role == Role.JUDGE and each.loaded is not None):
+                return each
+        return self._new_process(Role.JUDGE)
 
-    def _drop(self, judge: Judge) -> None:
-        self._judges.remove(judge)
-        judge.close()
+    def _new_process(self, role: Role) -> LoadedProcess:
+        if len(self._processes) >= MAX_PROCESSES and role != Role.THROWAWAY:
+            self._drop(self._processes[0])
+        self._processes.append(LoadedProcess(self._workspace))
+        return self._processes[-1]
+
+    def _drop_throwaway(self) -> None:
+        for each in list(self._processes):
+            if each.duty and each.duty.role == Role.THROWAWAY:
+                self._drop(each)
+
+    def _drop(self, process: LoadedProcess) -> None:
+        with closing(process), suppress(ValueError):
+            self._processes.remove(process)
 
     def alive(self) -> bool:
+        """Always, since it replaces its own processes."""
         return True
 
     def close(self) -> None:
-        self._end_throwaway()
-        for judge in list(self._judges):
-            judge.close()
+        """End every process. The next check starts anew."""
+        for process in list(self._processes):
+            process.close()
+        sources, self._sources = self._sources, None
+        if sources:
+            sources.close()
+
+
+def _at(duty: Duty, request: Json) -> Json:
+    return request | {"role": duty.role, "modules": duty.modules}
+
+
+def _target_key(request: Json, modules: tuple[str, ...]) -> str:
+    names = ("given", "isProblem", "lemmas", "statement", "answers")
+    return json.dumps([modules, *(request[name] for name in names)])
+
+
+def _tripped(answer: Json) -> bool:
+    return answer.get("cause") == "runs_code"
+
+
+def _rejection(cause: str, reason: str) -> Json:
+    return {"verdict": "rejected", "cause": cause, "reason": reason}

@@ -1,17 +1,18 @@
 """Where a check runs: a toolchain and, if there is one, a Lake project."""
 
 import os
+import re
 import subprocess
-from collections.abc import Sequence
+import tempfile
+import tomllib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fourdmem_harness.lean.build import choose_toolchain
 from fourdmem_harness.lean.environment import tool_environment
 from fourdmem_harness.lean.errors import LeanInputError, LeanUnavailableError
 from fourdmem_harness.lean.toolchain import Toolchain, cache_folder, pinned_release
-
-_PROJECT_FILES = (".lean", "lakefile.toml", "lake-manifest.json", "lean-toolchain")
 
 
 class Workspace(NamedTuple):
@@ -19,6 +20,10 @@ class Workspace(NamedTuple):
     project: Path | None = None
     libraries: tuple[Path, ...] = ()
     """The project's and its dependencies' compiled modules."""
+    sources: tuple[Path, ...] = ()
+    """The folders that those are built from."""
+    options: tuple[tuple[str, str], ...] = ()
+    """The project's `leanOptions`, as names and values."""
 
     @property
     def search_path(self) -> tuple[Path, ...]:
@@ -38,17 +43,6 @@ def project_folder(name: str | os.PathLike[str] | None) -> Path | None:
     return project
 
 
-def revision(project: Path | None) -> int:
-    """Changes when a source of the project does, so that no check rests on a stale import."""
-    stamps = []
-    for folder, folders, files in os.walk(project) if project else ():
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        sources = (Path(folder, name) for name in files if name.endswith(_PROJECT_FILES))
-        stats = ((path, path.stat()) for path in sources if path.exists())
-        stamps += [(path, stat.st_mtime_ns, stat.st_size) for path, stat in stats]
-    return hash(frozenset(stamps))
-
-
 def open_workspace(project: Path | None) -> Workspace:
     release = pinned_release(project)
     toolchain = choose_toolchain(release)
@@ -63,22 +57,74 @@ def open_workspace(project: Path | None) -> Workspace:
     if listed.returncode:
         raise LeanUnavailableError(f"Lake cannot load {project}: {_first_error(listed)}")
     variables = dict(line.partition("=")[::2] for line in listed.stdout.splitlines())
-    folders = filter(None, variables["LEAN_PATH"].split(os.pathsep))
-    libraries = tuple(project / folder for folder in folders)
-    return Workspace(toolchain, project, libraries)
+    libraries, sources = (
+        [project / folder for folder in variables.get(name, "").split(os.pathsep) if folder]
+        for name in ("LEAN_PATH", "LEAN_SRC_PATH")
+    )
+    # A package's lakefile may lie above its sources.
+    packages = [up.parent for folder in libraries for up in folder.parents if up.name == ".lake"]
+    folders = {folder.resolve() for folder in (project, *packages, *sources)}
+    own = sorted(folder for folder in folders if toolchain.root.resolve() not in folder.parents)
+    return Workspace(toolchain, project, (*libraries,), (*own,), _options(toolchain, project))
 
 
 def build_modules(workspace: Workspace, modules: Sequence[str]) -> bool:
-    """Have Lake bring these imports up to date, and say whether any was the project's."""
-    toolchain, project, _ = workspace
+    """Have Lake bring these imports up to date, and say whether any was the project's.
+
+    Raises ModuleNotFoundError for one that has no source.
+    """
+    toolchain, project = workspace.toolchain, workspace.project
     own = [name for name in modules if not toolchain.ships(name)]
     if project is None or not own:
         return False
     built = _lake(toolchain, project, "--no-cache", "build", *(f"+{name}" for name in own))
-    # An import that does not exist is the code's fault, which Lean will report.
-    if built.returncode and not _first_error(built).startswith("unknown module"):
-        raise LeanUnavailableError(f"the project does not build: {_first_error(built)}")
-    return True
+    if not built.returncode:
+        return True
+    error = _first_error(built)
+    for name in own:
+        file = f"{name.replace('.', '/').replace('«', '').replace('»', '')}.lean"
+        exists = any((folder / file).is_file() for folder in workspace.sources)
+        if not exists or (error.startswith("unknown module") and name in error):
+            raise ModuleNotFoundError(name=name)
+    raise LeanUnavailableError(f"the project does not build: {error}")
+
+
+def _options(toolchain: Toolchain, project: Path) -> tuple[tuple[str, str], ...]:
+    """Those of the package, and over them those of its main library."""
+    with tempfile.TemporaryDirectory() as scratch:
+        file = project / "lakefile.toml"
+        if (project / "lakefile.lean").is_file():
+            file = Path(scratch, file.name)
+            translated = _lake(toolchain, project, "translate-config", "toml", str(file))
+            if translated.returncode:
+                raise LeanUnavailableError(
+                    f"Lake cannot load {project}: {_first_error(translated)}"
+                )
+        try:
+            package = tomllib.loads(file.read_text("utf-8-sig"))
+        except ValueError as error:
+            raise LeanUnavailableError(f"cannot read the lakefile of {project}: {error}") from None
+    libraries = package.get("lean_lib", [])
+    main = [each for each in libraries if each["name"] in package.get("defaultTargets", ())]
+    options: dict[str, str] = {}
+    for table in (package, *(main or libraries)[:1]):
+        options |= dict(_settings(table.get("leanOptions", {})))
+        flags = " ".join(table.get("moreLeanArgs", ()))
+        options |= dict(re.findall(r"(?:^| )-D ?([^ =]+)=(\S*)", flags))
+    # A library's own option is unknown to code that does not import it.
+    return tuple((f"weak.{name.removeprefix('weak.')}", value) for name, value in options.items())
+
+
+def _settings(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Lake takes a table with dotted keys, or a list of names and values."""
+    if isinstance(value, list):
+        for pair in value:
+            yield from _settings(*((pair["value"], pair["name"]) if "name" in pair else pair[::-1]))
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _settings(inner, f"{name}.{key}".lstrip("."))
+    else:
+        yield name, str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _lake(toolchain: Toolchain, project: Path, *words: str) -> subprocess.CompletedProcess[str]:

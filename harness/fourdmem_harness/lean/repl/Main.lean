@@ -10,13 +10,12 @@ line that starts with the same tag, which is random, so that nothing printed is 
 open Lean Repl
 
 def handle (step : String) (request : Json) : SessionM Json := do
-  let check (action : Check → CheckM Json) : IO Json := do
+  let check (action : Check → AuditM Json) : IO Json := do
     let answer ← (action (← IO.ofExcept (fromJson? request))).run
-    return (match answer with | .ok json | .error json => json).setObjVal! "pinned" (← pinned.get)
+    return match answer with | .ok json => json | .error failure => failure.toJson
   match step with
-  | "headers" => check (·.headers)
-  | "load-judge" => check (·.load false)
-  | "load-throwaway" => check (·.load true)
+  | "headers" => Texts.headers (← IO.ofExcept (fromJson? request))
+  | "load" => check (·.load)
   | "target" => check (·.exportTarget)
   | "judge" => check (·.judge)
   | "elaborate" => check (·.elaborate)

@@ -1,108 +1,110 @@
-import Repl.Statement
-import Repl.Submission
+import Repl.Harmless
+import Repl.Target
 
-/-! # The audit: replay in the kernel, the axioms, and the statement -/
+/-! # The audit: replay in the kernel, the axioms, and the target -/
 
 open Lean Meta
 
 namespace Repl
 
-abbrev AuditM := ExceptT String IO
+structure Audit where
+  kernel : Kernel
+  target : Target
+  allowAxioms : Array String
+  nativeDecide : Bool
+  /-- Whether a process that ran only harmless code has computed each `native_decide` again. -/
+  confirmed : Bool
 
-/-- The constant whose value is the statement that the caller asked for. -/
-def statementName : Name := `_statement
-
-def replay (env : Environment) (declarations : Array Declaration) : AuditM Environment :=
-  declarations.foldlM (init := env) fun env declaration => do
-    match env.addDeclCore 0 0 declaration none with
-    | .ok env => pure env
-    | .error error =>
-      let name := label (declaration.getNames.headD .anonymous)
-      throw s!"the kernel refuses {name}: {← (error.toMessageData {}).toString}"
-
-private def standardAxioms := [``propext, ``Classical.choice, ``Quot.sound]
-
-/-- Imported constants that are known to rest on the standard axioms alone. A process that audits
-has one set of imports for life. -/
-initialize soundImports : IO.Ref NameHashSet ← IO.mkRef {}
-
-/-- Follows every constant down to its axioms, through the imports too: the summaries that Lean
-stores with them have been seen to leave axioms out. -/
-private def checkAxioms (env : Environment) (roots : Array Name) (allowed : Array String) :
+private def Audit.checkAxioms (audit : Audit) (env : Environment) (roots : Array Name) :
     AuditM Unit := do
-  let sound ← soundImports.get
-  let mut seen : NameHashSet := {}
-  let mut standard := true
-  for root in roots do
-    let mut pending := #[root]
-    while let some name := pending.back? do
-      pending := pending.pop
-      if sound.contains name || seen.contains name then continue
-      seen := seen.insert name
-      let some info := env.toKernelEnv.find? name | throw s!"{name} does not exist"
-      if info matches .axiomInfo _ && !standardAxioms.contains name then
-        standard := false
-        unless allowed.contains name.toString do
-          let user := label root
-          throw <| if name == ``sorryAx then s!"{user} uses sorry"
-            else if name == root then s!"{user} is an axiom"
-            else s!"{user} rests on the axiom {name}"
-      pending := pending ++ dependencies info
-  if standard then
-    soundImports.modify fun sound => seen.fold (init := sound) fun sound name =>
-      if (env.getModuleIdxFor? name).isSome then sound.insert name else sound
+  for (root, info) in ← otherAxioms.run env roots do
+    let (user, name) := (label root, info.name)
+    let named := audit.allowAxioms.contains name.toString
+    if named && audit.target.hasAxiom env info then continue
+    if name == ``sorryAx then reject "sorry" s!"{user} uses sorry"
+    let isNative := name.components.contains `_native && (nativeTest? info.type).isSome
+    if isNative && (named || audit.nativeDecide) then
+      if audit.confirmed || isImported env name then continue
+      reject "axiom" s!"{label name} cannot be confirmed, as the code runs programs that do more \
+        than compute, or swaps compiled code"
+    reject "axiom" <|
+      if named then s!"the axiom {name} is allowed only if the preamble or the problem declares it"
+      else if name == root then s!"{user} is an axiom"
+      else s!"{user} rests on the axiom {name}"
 
 /-- A replayed constant, with an environment that holds it. -/
-private structure Result where
-  env : Environment
-  info : ConstantInfo
+private abbrev Result := Environment × ConstantInfo
 
 /-- Whether the kernel takes the constant, at some choice of its universes, for a proof. -/
-private def Result.proves (result : Result) (statement : DefinitionVal) : IO Bool := do
+private def proves (statement : DefinitionVal) : Result → IO Bool := fun (env, info) => do
   let { levelParams, value := type, .. } := statement
+  -- Unlike the kernel, this gives up on a long computation at once.
   let unify : MetaM Expr := do
-    let proof ← mkConstWithFreshMVarLevels result.info.name
+    let proof ← mkConstWithFreshMVarLevels info.name
     guard (← withTransparency .all (isDefEq (← inferType proof) type))
     return (← instantiateMVars proof).replaceLevel fun | .mvar _ => some .zero | _ => none
-  let unified ← if result.info.levelParams.isEmpty then pure none else attempt result.env unify
-  let inOrder := (levelParams.take result.info.numLevelParams).map Level.param
-  let value := unified.getD (.const result.info.name inOrder)
+  let some value ← if info.type == type && info.levelParams.isEmpty then pure (some (mkConst info.name))
+    else attempt env unify | return false
   let declaration := .thmDecl { name := statementName.num 0, levelParams, type, value }
-  return (result.env.addDeclCore heartbeats.toUSize 0 declaration none).toBool
+  return (addToKernel env declaration heartbeats).toBool
 
-private def Result.toJson (result : Result) (trusted : Environment) : IO Json := do
-  let own := result.info.type.getUsedConstants.filter (!trusted.contains ·)
-  return .mkObj [("name", label result.info.name),
-    ("statement", ← describe result.env result.info.type),
-    ("uses", Lean.toJson (own.map label))]
+private def Audit.entry (audit : Audit) (env : Environment) (type : Expr) (isGiven : Name → Bool) :
+    IO (List (String × Json)) := do
+  let text ← (audit.target.printed.lookup type |>.filter fun _ => !type.hasSorry).getDM
+    (describe env type)
+  let own := type.getUsedConstants.filter fun name => !isImported env name && !isGiven name
+  return [("statement", toJson text), ("uses", toJson (own.map label))]
 
-/-- Replay the declarations that `env` lacks and check their axioms, those of `first` first. -/
-private def extend (env : Environment) (declarations : Array Declaration) (first : Array Name)
-    (allowed : Array String) : AuditM (Environment × Array Result) := do
-  let declarations := declarations.filter (!·.getNames.all env.contains)
-  let env ← replay env declarations
+/-- Replays the declarations that `env` lacks, and names what they add besides the claims in `first`
+and what the given text declares. -/
+private def Audit.extend (audit : Audit) (env : Environment) (declarations : Array Declaration)
+    (first : Array Name) : AuditM (Environment × Array Name) := do
+  let offered := declarations.flatMap (·.getNames.toArray)
+  if let some name := first.find? (fun name => !offered.contains name || isImported env name) then
+    reject "kernel" s!"{label name} was not checked by the kernel"
+  let declarations := declarations.filter (!·.getNames.all (constantOf env · |>.isSome))
+  let env ← audit.kernel.replay env declarations
   let names := declarations.flatMap (·.getNames.toArray)
-  if let some name := first.find? (!names.contains ·) then
-    throw s!"{label name} was not checked by the kernel"
-  checkAxioms env (first ++ names) allowed
-  return (env, (first ++ names.filter (!first.contains ·)).filterMap fun name =>
-    (env.toKernelEnv.find? name).map (⟨env, ·⟩))
+  return (env, names.filter fun name =>
+    !first.contains name && (constantOf audit.target.env name).isNone)
 
-/-- What was proved, or why the submission is rejected. -/
-def audit (trusted : Environment) (statement : Option DefinitionVal) (submission : Submission)
-    (allowed : Array String) : AuditM (Array Json) := do
-  let (env, added) ← extend trusted submission.declarations submission.theorems allowed
-  let mut claims := added.take submission.theorems.size
-  if let some claim := claims.find? (!·.info matches .thmInfo _) then
-    throw s!"{label claim.info.name} was declared, but not as a theorem"
+/-- The fields of a verdict that say what was proved. Throws why the submission is rejected. -/
+def Audit.run (audit : Audit) (submission : Submission) (isGiven : Name → Bool) :
+    AuditM (Bool × List (String × Json)) := do
+  let { target, kernel, .. } := audit
+  let base := target.base submission.declarations
+  let (env, others) ← audit.extend base submission.declarations submission.theorems
+  target.requireKept base env
+  let holes := if target.isProblem then target.holes else #[]
+  audit.checkAxioms env (holes ++ submission.theorems ++ others)
+  let results (env : Environment) (names : Array Name) : Array Result :=
+    (names.filterMap (constantOf env)).map (env, ·)
+  let mut claims := results env submission.theorems
+  if let some (_, info) := claims.find? (!·.2 matches .thmInfo _) then
+    reject "missing_theorem" s!"{label info.name} was declared, but not as a theorem"
+  let mut examples := #[]
   for { name, declarations } in submission.examples do
-    claims := claims ++ (← extend env declarations #[name] allowed).2.take 1
-  if let some statement := statement then
-    let others := (added.drop submission.theorems.size).filter (!·.info.name.isInternalDetail)
-    let (alike, unlike) := (claims.reverse ++ others).partition (·.info.type == statement.value)
-    let some proof ← (alike ++ unlike).findM? (·.proves statement)
-      | throw "no theorem proves the statement"
-    unless claims.any (·.info.name == proof.info.name) do claims := claims.push proof
-  claims.mapM (·.toJson trusted)
+    let (own, added) ← audit.extend env declarations #[name]
+    audit.checkAxioms own (#[name] ++ added)
+    examples := examples ++ results own #[name]
+  target.requireExamples examples
+  claims := claims ++ examples
+  let mut fields := []
+  if let some statement := target.statement? then
+    let candidates := claims.reverse ++ results env (others.filter (!·.isInternalDetail))
+    let (same, unlike) := candidates.partition (·.2.type == statement.value)
+    let some proof ← (same ++ unlike).findM? fun (own, info) => do
+        let own ← kernel.replay own (← target.statementFor own)
+        unless ← proves statement (own, info) do return false
+        audit.checkAxioms own #[statementName]
+        return true
+      | reject "statement_not_proved" "no theorem proves the statement"
+    unless claims.any (·.2.name == proof.2.name) do claims := claims.push proof
+    fields := [("stated", .mkObj (← audit.entry target.env statement.value isGiven))]
+  let answers ← target.answers env
+  if target.isProblem || !answers.isEmpty then fields := ("answers", .mkObj answers) :: fields
+  let theorems ← claims.mapM fun (env, info) =>
+    return Json.mkObj (("name", toJson (label info.name)) :: (← audit.entry env info.type isGiven))
+  return (target.isProblem || !claims.isEmpty, ("theorems", .arr theorems) :: fields)
 
 end Repl

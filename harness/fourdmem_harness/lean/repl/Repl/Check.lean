@@ -1,4 +1,5 @@
 import Repl.Audit
+import Repl.Given
 import Repl.Session
 import Repl.Stated
 import Repl.Wire
@@ -6,173 +7,256 @@ import Repl.Wire
 /-!
 # The steps of a check
 
-A *judge* is a process that never runs submitted code. It elaborates behind the guard, which is
-enough for most proofs. Code that trips the guard is elaborated by a *throwaway* process instead,
-and the judge audits the declarations that come back.
+A process has one of three roles. A *judge* never runs submitted code, and gives every verdict. It
+elaborates behind the guard, which is enough for most proofs. Code that trips the guard goes to a
+*reader*, whose guard lets harmless code through, and if it trips that too, to a *throwaway* process
+with no guard. Those two hand the judge declarations to audit.
 -/
 
 open Lean Elab
 
 namespace Repl
 
+inductive Role where
+  | judge | reader | throwaway
+  deriving BEq, FromJson
+
 structure Check where
   code : String
-  preamble : String
+  /-- The preamble or the problem. -/
+  given : String
+  isProblem : Bool
+  lemmas : Array (Array String)
   statement : Option String
+  answers : Array (String × String)
+  /-- To try on the first `sorry`. -/
+  tactics : Array String
   allowAxioms : Array String
-  /-- The preamble and statement, from a judge that lacks the code's further imports. -/
+  nativeDecide : Bool
+  /-- The project's. -/
+  options : Array (String × String)
+  fixedIn : Option String
+  role : Option Role
+  modules : Option (List Name)
+  /-- From a process that has neither the code nor its further imports. -/
   target : Option String
-  /-- What the judge could read before the guard tripped. -/
+  /-- What a reader saw before the guard tripped. -/
   stated : Option String
-  /-- From the throwaway process. -/
+  /-- From a reader, or with `stated` from a throwaway process. -/
   submission : Option String
   deriving FromJson
 
-/-- Ends a step early, with this answer. -/
-abbrev CheckM := ExceptT Json IO
+private def Check.kernel (check : Check) : Kernel := ⟨check.fixedIn⟩
 
-private def outcome (verdict reason : String) : Json :=
-  .mkObj [("verdict", verdict), ("reason", reason)]
+/-- A problem is read without the lemmas, which belong to its solution. -/
+private def Check.trustedLemmas (check : Check) := if check.isProblem then #[] else check.lemmas
 
-private def badInput (reason : String) : CheckM α := throw (outcome "error" reason)
+structure Texts where
+  /-- Those that the target is read from. -/
+  trusted : List String
+  others : List String
+  code : String
+  deriving FromJson
 
-private def Run.with (run : Run) (answer : Json) : IO Json :=
-  return answer.setObjVal! "reply" (← run.reply.run' {})
+/-- The modules that the trusted texts import, and that all do. `module` tells such headers apart. -/
+def Texts.headers (texts : Texts) : IO Json := do
+  let headers (texts : List String) := texts.mapM fun text => return (← Source.parse text).header
+  let trusted ← headers texts.trusted
+  let own := (← Source.parse texts.code).header
+  return .mkObj [("trusted", toJson (modulesOf trusted)),
+    ("all", toJson (modulesOf (trusted ++ (← headers texts.others) ++ [own]))),
+    ("module", toJson (if own.isModule then toString own.imports else ""))]
 
-private def Check.modules (check : Check) : IO (List Name × List Name) := do
-  let preamble := (← Source.parse check.preamble).header
-  return (modulesOf [preamble], modulesOf [preamble, (← Source.parse check.code).header])
-
-/-- The modules of the preamble alone, and with the code's. -/
-def Check.headers (check : Check) : CheckM Json := do
-  let (trusted, all) ← check.modules
-  return .mkObj [("trusted", toJson trusted), ("all", toJson all)]
-
-/-- Only a throwaway process honours `module`, which hides the imported proofs from an audit. -/
-private def Check.import (check : Check) (throwaway : Bool) : CheckM Environment := do
+/-- A judge ignores `module`, which hides the imported proofs from an audit. -/
+private def Check.import (check : Check) : AuditM Environment := do
   let source ← Source.parse check.code
-  let (trusted, all) ← check.modules
-  let header := if throwaway && source.header.isModule then
-    { source.header with imports := (Header.plain trusted).imports ++ source.header.imports }
-  else .plain all
+  let modules := check.modules.getD []
+  let mut header := Header.plain modules
+  if check.role != some .judge && source.header.isModule then
+    let given ← (#[check.given] ++ check.lemmas.flatten).toList.mapM (Source.parse ·)
+    let imports := (Header.plain (modulesOf (given.map (·.header)))).imports
+    header := { source.header with imports := imports ++ source.header.imports }
   match ← header.load.toBaseIO with
   | .ok env => return env
   | .error error =>
-    for module in trusted do
-      unless (← (findOLean module >>= IO.FS.realPath).toBaseIO).toBool do
-        badInput s!"the preamble imports {module}, which does not exist"
-    throw (← (← Run.ofImportError source error).with (outcome "rejected" (toString error)))
+    let missing ← modules.findM? fun module =>
+      return !(← (findOLean module >>= IO.FS.realPath).toBaseIO).toBool
+    let reply ← (← Run.ofImportError source error).reply.run' {}
+    throw { cause := if missing.isSome then "unknown_import" else "lean_error"
+            reason := toString error, details := [("reply", reply), ("missing", toJson missing)] }
 
-def Check.load (check : Check) (throwaway : Bool) : CheckM Json :=
-  check.import throwaway *> pure (.mkObj [])
+/-- Names all that the imports bring with them. -/
+def Check.load (check : Check) : AuditM Json :=
+  return .mkObj [("loaded", toJson (← check.import).allImportedModuleNames)]
 
-initialize lastPreamble : IO.Ref (Option (String × Command.State)) ← IO.mkRef none
+/-- The imports, with the guard set for this process's role. -/
+private def Check.enter (check : Check) : AuditM Environment := do
+  let imported ← check.import
+  if check.role == some .throwaway then return imported
+  unless ← Guard.works imported do throw .runsCode
+  if check.role == some .reader then Guard.raise imported (← permitHarmless check.kernel imported)
+  return imported
 
-/-- Set once a preamble has run code of its own. The process then serves that preamble only. -/
-initialize pinned : IO.Ref Bool ← IO.mkRef false
+private def outcomeOf (action : AuditM α) : AuditM (Except Failure α) := ExceptT.lift action.run
 
-/-- The state after the preamble, from which the statement and the code each go on. -/
-private def Check.start (check : Check) (env : Environment) : CheckM Command.State := do
-  let mut state := Command.mkState env
-  if check.preamble.isEmpty then return state
-  if let some (text, kept) := ← lastPreamble.get then
-    if text == check.preamble then return kept
-  if env.header.isModule then
-    -- Else its definitions would get private names, which the statement does not use.
-    state := (← (Source.withoutHeader "@[expose] public section").run state).state
-  let guarded ← Guard.isUp
-  if guarded then Guard.raise env else Guard.tripped.set false
-  let run ← (← Source.parse check.preamble).run state
-  if ← Guard.tripped.get then
-    if guarded then throw (.mkObj [("needsNewProcess", true)]) else pinned.set true
-  if let some error ← firstError? run.messages then badInput s!"the preamble, {error}"
-  lastPreamble.set (check.preamble, run.state)
-  return run.state
+/-- The results for the last few keys, since samples come problem by problem. -/
+private def remember (kept : IO.Ref (List (String × Except Failure α))) (key : Json)
+    (make : AuditM α) : AuditM α := do
+  let key := key.compress
+  let result ← ((← kept.get).lookup key).getDM (outcomeOf make)
+  kept.modify fun all => (key, result) :: (all.filter (·.1 != key)).take 7
+  MonadExcept.ofExcept result
 
-/-- The preamble's environment, with the statement as one more definition. -/
-private def Check.declareStatement (check : Check) (state : Command.State) :
-    CheckM Environment := do
-  let some text := check.statement | return state.env
-  let declare : TermElabM Environment := do
-    let value ← readType text
-    unless ← Meta.isProp value do throwError "it is not a proposition"
-    let levelParams := (collectLevelParams {} value).params.toList
-    addDecl <| .defnDecl {
-      name := statementName, levelParams, value
-      type := .sort .zero, hints := .abbrev, safety := .safe }
-    getEnv
+initialize givens : IO.Ref (List (String × Except Failure Given)) ← IO.mkRef []
+initialize targets : IO.Ref (List (String × Except Failure Target)) ← IO.mkRef []
+
+private def Check.start (check : Check) (imported : Environment) : AuditM Command.State := do
+  let written := check.options.foldl (init := ({} : Options)) fun options (name, value) =>
+    options.insert name.toName (.ofString value)
+  let options ← match ← (Language.Lean.reparseOptions written).toBaseIO with
+    | .ok options => pure options
+    | .error error => badInput s!"the project's leanOptions: {error}"
+  -- Else the interpreter would take a function of Lean's own for one of the same name in the code.
+  let env := imported.setModulePackage "checked"
+  let state := Command.mkState env {} (Elab.async.setIfNotSet options true)
+  if !env.header.isModule || check.given.isEmpty && check.lemmas.isEmpty then return state
+  -- Else the given definitions would get private names, which the target does not use.
+  return (← (Source.withoutHeader "@[expose] public section").run state).state
+
+private def Check.read (check : Check) (imported : Environment) (lemmas := check.lemmas) :
+    AuditM Given :=
+  remember givens (toJson (check.given, check.isProblem, lemmas)) do
+    Given.read (← check.start imported) lemmas check.given check.isProblem
+
+/-- Adds a definition whose value is read in the scope of `state`. -/
+private def declare (state : Command.State) (name : Name) (what : String)
+    (read : TermElabM (List Name × Expr × Expr)) : AuditM Command.State := do
+  let add : TermElabM Unit := Term.withDeclName name do
+    let (levelParams, type, value) ← read
+    addDecl <| .defnDecl { name, levelParams, type, value, hints := .abbrev, safety := .safe }
   let context := { fileName := "", fileMap := default, snap? := none, cancelTk? := none }
-  Guard.raise state.env
-  match ← ((Command.liftTermElabM declare context).run' state).toBaseIO with
-  | .ok env => return env
-  | .error error =>
-    badInput s!"the statement, which sees the preamble but not the code, cannot be read: \
-      {← error.toMessageData.toString}"
-
-private def isImported (env : Environment) (name : Name) : Bool :=
-  (env.getModuleIdxFor? name).isSome
-
-def Check.exportTarget (check : Check) : CheckM Json := do
-  let env ← check.declareStatement (← check.start (← check.import false))
-  let declarations := declarationsOf env ((localConstants env).map (·.name)) (isImported env)
-  return .mkObj [("target", Wire.write { declarations })]
-
-private def Check.trusted (check : Check) (imported : Environment) (state : Command.State) :
-    CheckM Environment := do
-  let some target := check.target | check.declareStatement state
-  match ← (do replay imported (← ofExcept (Wire.read target)).declarations : AuditM _).run with
-  | .ok env => return env
-  | .error reason => throw (outcome "rejected" s!"the imports clash with the preamble: {reason}")
-
-private def Check.verdict (check : Check) (trusted : Environment) (submission : AuditM Submission) :
-    IO Json := do
-  let statement ← check.statement.mapM fun _ => do
-    let some (.defnInfo statement) := trusted.find? statementName
-      | throw (.userError "no statement")
-    return statement
-  match ← (do audit trusted statement (← submission) check.allowAxioms).run with
-  | .error reason => return outcome "rejected" reason
-  | .ok theorems =>
-    let verdict := if theorems.isEmpty then "checked" else "proved"
-    return (outcome verdict "").setObjVal! "theorems" (.arr theorems)
-
-/-- Proofs are elaborated side by side from this many bytes on. Below, threads only cost. -/
-private def parallelFrom := 1500
-
-private def Check.run (check : Check) (state : Command.State) (stop : IO Bool) : IO Run := do
   let scopes := state.scopes.modifyHead fun scope =>
-    { scope with opts := Elab.async.set scope.opts (check.code.utf8ByteSize ≥ parallelFrom) }
-  (← Source.parse check.code).run { state with scopes } stop
+    { scope with opts := Elab.async.set scope.opts false }
+  let result ← ((Command.liftTermElabM add context).run { state with scopes }).toBaseIO
+  if ← Guard.tripped.get then throw .runsCode
+  match result with
+  | .ok (_, state) => return state
+  | .error error => badInput s!"{what} cannot be read: {← error.toMessageData.toString}"
 
-/-- In a judge: the verdict, or what was `stated` if it needs a throwaway process's submission. -/
-def Check.judge (check : Check) : CheckM Json := do
-  let imported ← check.import false
-  let state ← check.start imported
-  let trusted ← check.trusted imported state
-  let source ← Source.parse check.code
-  let guarded ← Guard.works state.env
-  if let (some stated, some text) := (check.stated, check.submission) then
-    let submission : AuditM Submission := do
-      let submission ← ofExcept (Wire.read text)
-      -- The throwaway process may have lied about what the source claims.
-      requireMet (source.claims state) submission.theorems submission.examples.size
-      requireAsStated (← ofExcept (Wire.read stated)) submission
-      return submission
-    return ← check.verdict trusted submission
-  let needsThrowaway (stated : Submission) := Json.mkObj [("stated", Wire.write stated)]
-  if source.header.isModule || !guarded then return needsThrowaway {}
-  let run ← check.run state Guard.tripped.get
-  if ← Guard.tripped.get then return needsThrowaway (← run.stated source.input trusted.contains)
-  run.with (← check.verdict trusted (run.submission trusted.contains))
+/-- The declarations of the given text, the statement and the gold answers. -/
+private def Check.export (check : Check) (imported : Environment) : AuditM Submission := do
+  let given ← check.read imported check.trustedLemmas
+  let mut state := given.state
+  if let some text := check.statement then
+    state ← declare state statementName "the statement, which sees the preamble but not the code," do
+      let value ← readTerm text
+      unless ← Meta.isProp value do throwError "it is not a proposition"
+      return ((collectLevelParams {} value).params.toList, .sort .zero, value)
+  let declared := given.parts.flatMap fun part => part.declared.map fun (name, env) => (part, name, env)
+  let (examples, named) := declared.partition (isExample ·.2.1)
+  for (written, gold) in check.answers do
+    let fits := named.filter fun (part, name, _) => part.isHole && Claim.isMetBy written.toName name
+    let some (part, name, _) := fits.find? (label ·.2.1 == written) <|> fits[0]?
+      | badInput s!"there is an answer for {written}, but the problem has no such hole"
+    let some (.defnInfo hole) := constantOf state.env name
+      | badInput s!"{written} is a proof, so it can have no gold answer"
+    state ← declare { state with scopes := part.start.scopes } (goldName name)
+      s!"the gold answer for {written}" do
+        Term.setLevelNames hole.levelParams
+        return (hole.levelParams, hole.type, ← readTerm gold hole.type)
+  let env := state.env
+  return {
+    declarations := declarationsOf env ((localConstants env).map (·.name)) (isImported env)
+    theorems := (named.map (·.2.1)).toList.eraseDups.toArray
+    examples := (examples.filter (check.isProblem && ·.1.isHole)).map fun (part, name, own) =>
+      ⟨name, declarationsOf own #[name] part.before.contains⟩ }
 
-/-- In a throwaway process: the reply, with a rejection or with a submission for the judge. -/
-def Check.elaborate (check : Check) : CheckM Json := do
-  let state ← check.start (← check.import true)
-  let run ← check.run state (pure false)
-  -- A judge with a `target` may lack some of what the preamble declares under these imports.
-  let known := if check.target.isSome then isImported state.env else (state.env.contains ·)
-  run.with <| match ← (run.submission known).run with
-    | .ok submission => .mkObj [("submission", Wire.write submission)]
-    | .error reason => outcome "rejected" reason
+def Check.exportTarget (check : Check) : AuditM Json :=
+  return .mkObj [("target", Wire.write (← check.export (← check.enter)))]
+
+private def readWire (text : String) : AuditM Submission :=
+  match Wire.read text with
+  | .ok submission => pure submission
+  | .error reason => reject "kernel" reason
+
+private def Check.replayTarget (check : Check) (imported : Environment) : AuditM Target :=
+  let key := toJson
+    (check.target, check.given, check.isProblem, check.trustedLemmas, check.statement, check.answers)
+  remember targets key do
+    let exported ← match check.target with
+      | some text => readWire text
+      | none =>
+        if check.given.isEmpty && check.lemmas.isEmpty && check.statement.isNone then pure {}
+        else check.export (← check.enter)
+    Target.replay check.kernel imported exported check.isProblem check.statement
+
+private def Check.verdict (check : Check) (target : Target) (submission : Submission) :
+    AuditM Json := do
+  let audit : Audit := {
+    kernel := check.kernel, target, allowAxioms := check.allowAxioms
+    nativeDecide := check.nativeDecide
+    confirmed := check.submission.isSome && check.stated.isNone }
+  let isGiven (name : Name) := check.lemmas.isEmpty && (constantOf target.env name).isSome
+    && !target.holes.contains name
+  let (proved, fields) ← audit.run submission isGiven
+  let (verdict, cause) := if proved then ("proved", "proved") else ("checked", "nothing_claimed")
+  return .mkObj <| [("verdict", toJson verdict), ("cause", toJson cause), ("reason", "")] ++ fields
+
+/-- What each tactic makes of the first goal that the code leaves open. -/
+private def tryTactics (run : Run) (tactics : Array String) : IO (Array Json) := do
+  let some site := (← run.steps.flatMapM (·.sorries))[0]? | return #[]
+  tactics.mapM fun tactic => do
+    let outcome : IO (List (String × Json)) := do
+      let state ← site.state.step s!"({tactic}\n)"
+      let messages := state.core.messages.toArray
+      if let some error := messages.find? (·.severity == .error) then
+        throw (.userError (← error.data.toString))
+      let said ← (messages.filter (·.severity == .information)).mapM (·.data.toString)
+      return [("goals", toJson (← state.goalTexts)), ("status", toJson (← state.status)),
+        ("messages", toJson said)]
+    let fields ← try outcome catch error => pure [("error", toJson (toString error))]
+    return .mkObj (("tactic", toJson tactic) :: fields)
+
+/-- Elaborates the code, and adds Lean's reply to whatever `finish` makes of it. -/
+private def Check.elaborateThen (check : Check) (finish : Submission → AuditM Json) :
+    AuditM Json := do
+  let given ← check.read (← check.enter)
+  let { run, unfilled } ← given.complete (← Source.parse check.code) Guard.tripped.get
+  let tried ← if check.tactics.isEmpty then pure #[] else tryTactics run check.tactics
+  let submit : AuditM Submission := do
+    if ← Guard.tripped.get then throw .runsCode
+    let confirms := check.role == some .reader && (check.nativeDecide || !check.allowAxioms.isEmpty)
+    let isGiven := given.state.env.contains
+    let submission ← run.submission isGiven (!check.isProblem && isGiven ·) unfilled
+      fun env declarations => do if confirms then confirmNative env declarations
+    return submission
+  let submitted ← outcomeOf submit
+  if ← Guard.tripped.get then
+    let stated ← if check.role == some .reader then run.stated else pure {}
+    throw { Failure.runsCode with details := [("stated", Wire.write stated)] }
+  let answer := match ← outcomeOf (MonadExcept.ofExcept submitted >>= finish) with
+    | .ok answer => answer
+    | .error failure => failure.toJson
+  let answer := if check.tactics.isEmpty then answer else answer.setObjVal! "tried" (.arr tried)
+  return answer.setObjVal! "reply" (← run.reply.run' {})
+
+/-- In a reader or a throwaway process: a rejection, or a submission for the judge. -/
+def Check.elaborate (check : Check) : AuditM Json :=
+  check.elaborateThen fun submission => return .mkObj [("submission", Wire.write submission)]
+
+/-- In a judge: the verdict on the submission if there is one, and else on the code. -/
+def Check.judge (check : Check) : AuditM Json := do
+  let imported ← check.import
+  Guard.raise imported
+  let target ← check.replayTarget imported
+  let some text := check.submission | check.elaborateThen (check.verdict target)
+  let submission ← readWire text
+  if let some stated := check.stated then
+    -- The throwaway process may have lied about what the source claims.
+    let claims := (← Source.parse check.code).claims (Command.mkState imported)
+    let own := claims.filter (!·.any fun written => target.named.any (Claim.isMetBy written))
+    requireMet own submission.theorems submission.examples.size
+    unless stated.isEmpty do requireAsStated (← readWire stated) submission
+  check.verdict target submission
 
 end Repl

@@ -27,26 +27,23 @@ partial def claimsIn (stx : Syntax) : Array Claim :=
 /-- The claims that can be read without running anything. Once new syntax has derailed the
 parser, only a command at the margin is taken for one. -/
 def Source.claims (source : Source) (state : Command.State) : Array Claim := Id.run do
-  let mut cursor : Cursor := ⟨source.input, source.start⟩
   let mut derailed := false
   let mut claims := #[]
-  repeat
-    let (stx, next, errors) := cursor.next state
+  for { stx, errors, .. } in source.commands state do
     let atMargin := stx.getPos?.any fun start => (source.input.fileMap.toPosition start).column == 0
     if atMargin || !derailed then claims := claims ++ claimsIn stx
-    if stx.isOfKind ``Parser.Command.eoi then break
     derailed := derailed || errors.hasErrors
-    cursor := next
   return claims
 
 /-- Each claim needs a theorem or an example of its own. -/
 def requireMet (claims : Array Claim) (theorems : Array Name) (examples : Nat) :
-    ExceptT String IO Unit := do
-  if claims.count none > examples then throw "an example was written but never declared"
+    AuditM Unit := do
+  if claims.count none > examples then
+    reject "missing_theorem" "an example was written but never declared"
   let mut left := theorems
   for written in claims.filterMap id do
     let some met := left.find? (Claim.isMetBy written)
-      | throw s!"theorem {written.eraseMacroScopes} was written but never declared"
+      | reject "missing_theorem" s!"theorem {written.eraseMacroScopes} was written but never declared"
     left := left.erase met
 
 /-- The claims as they stand once macros have been expanded. -/
@@ -86,23 +83,27 @@ def Step.declared (step : Step) : Array (Name × Environment) :=
 
 /-- An unsafe constant is never replayed, so it may neither pose as a proof nor hide a `sorry`. -/
 private def checkOutsideLogic (env : Environment) (info : ConstantInfo) :
-    ExceptT String IO Unit := do
+    AuditM Unit := do
   let name := label info.name
-  if (dependencies info).contains ``sorryAx then throw s!"{name} uses sorry"
+  if (dependencies info).contains ``sorryAx then reject "sorry" s!"{name} uses sorry"
   if info.name matches .str _ "_unsafe_rec" then return
   let context := { fileName := "", fileMap := default }
   if (← (Meta.isProp info.type).toIO context { env }).1 then
-    throw s!"{name} is an unsafe proof, which the kernel does not check"
+    reject "kernel" s!"{name} is an unsafe proof, which the kernel does not check"
 
-/-- What the run adds to the `known` constants, or why it is no proof whatever the kernel says. -/
-def Run.submission (run : Run) (known : Name → Bool) : ExceptT String IO Submission := do
-  if let some error ← firstError? run.messages then throw error
+/-- What the run adds to its imports, or why it is no proof whatever the kernel says. `inspect` is
+shown each group of declarations with its environment. -/
+def Run.submission (run : Run) (isGiven isExempt : Name → Bool) (unfilled : Option String)
+    (inspect : Environment → Array Declaration → AuditM Unit) : AuditM Submission := do
+  if let some error ← firstError? run.messages then reject "lean_error" error
   unless run.steps.back?.any (·.stx.isOfKind ``Parser.Command.eoi) do
-    throw "#exit leaves the rest of the file unchecked"
+    reject "missing_theorem" "#exit leaves the rest of the file unchecked"
+  if let some hole := unfilled then reject "unfilled_hole" s!"{hole} is not filled in"
   let env := run.state.env
   let mut submission : Submission := {}
-  for step in run.steps do
-    if step.redefinesClaim known then throw "the code changes what `theorem` or `example` means"
+  for step in run.steps.filter (!·.command.isGiven) do
+    if step.redefinesClaim isGiven then
+      reject "missing_theorem" "the code changes what `theorem` or `example` means"
     let written := claimsIn step.stx
     let generated := step.trees.toArray.flatMap expandedClaims
     if written.isEmpty && generated.isEmpty then continue
@@ -111,13 +112,17 @@ def Run.submission (run : Run) (known : Name → Bool) : ExceptT String IO Submi
     let theorems := (named.map (·.1)).toList.eraseDups.toArray.filter fun declared =>
       names.any (Claim.isMetBy · declared)
     for claims in [written, generated] do requireMet claims theorems examples.size
+    let examples ← examples.mapM fun (name, own) => do
+      let declarations := declarationsOf own #[name] step.before.contains
+      inspect own declarations
+      return Example.mk name declarations
     submission := { submission with
-      theorems := submission.theorems ++ theorems
-      examples := submission.examples ++ examples.map fun (name, own) =>
-        ⟨name, declarationsOf own #[name] fun other => known other || step.before.contains other⟩ }
-  let added := (localConstants env).filter (!known ·.name)
+      theorems := submission.theorems ++ theorems, examples := submission.examples ++ examples }
+  let added := localConstants env
   for info in added do
-    unless inLogic info do checkOutsideLogic env info
-  return { submission with declarations := declarationsOf env (added.map (·.name)) known }
+    unless inLogic info || isExempt info.name do checkOutsideLogic env info
+  let declarations := declarationsOf env (added.map (·.name)) (isImported env)
+  inspect env declarations
+  return { submission with declarations }
 
 end Repl

@@ -6,11 +6,29 @@ open Lean Elab
 
 namespace Repl
 
+/-- Where parsing stands. -/
+structure Cursor where
+  input : Parser.InputContext
+  parser : Parser.ModuleParserState
+
+/-- A command that has been parsed. -/
+structure Parsed where
+  stx : Syntax
+  /-- Where it begins. -/
+  cursor : Cursor
+  errors : MessageLog
+  /-- It comes from a preamble or a problem, and not from the code among which it runs. -/
+  isGiven : Bool := false
+
 /-- One command, and what elaborating it left behind. -/
 structure Step where
-  stx : Syntax
+  command : Parsed
   start : Command.State
+  after : Command.State
   trees : List InfoTree
+  messages : Array Message
+
+def Step.stx (step : Step) : Syntax := step.command.stx
 
 def Step.before (step : Step) : Environment := step.start.env
 
@@ -19,16 +37,22 @@ structure Run where
   steps : Array Step
   messages : Array Message
 
-/-- Where parsing stands. -/
-structure Cursor where
-  input : Parser.InputContext
-  parser : Parser.ModuleParserState
-
-def Cursor.next (cursor : Cursor) (state : Command.State) : Syntax × Cursor × MessageLog :=
+def Cursor.read (cursor : Cursor) (state : Command.State) : Parsed × Cursor :=
   let { opts, currNamespace, openDecls, .. } := state.scopes.head!
   let context := { env := state.env, options := opts, currNamespace, openDecls }
-  let (stx, parser, messages) := Parser.parseCommand cursor.input context cursor.parser {}
-  (stx, { cursor with parser }, messages)
+  let (stx, parser, errors) := Parser.parseCommand cursor.input context cursor.parser {}
+  ({ stx, cursor, errors }, { cursor with parser })
+
+/-- The commands, as far as they can be read without running any. -/
+def Source.commands (source : Source) (state : Command.State) : Array Parsed := Id.run do
+  let mut cursor : Cursor := ⟨source.input, source.start⟩
+  let mut commands := #[]
+  repeat
+    let (command, next) := cursor.read state
+    if command.stx.isOfKind ``Parser.Command.eoi then break
+    commands := commands.push command
+    cursor := next
+  return commands
 
 /-- The state after one command, with only that command's messages. What it prints is one. -/
 private def elaborate (stx : Syntax) (earlier : Array Syntax) (cursor : Cursor)
@@ -45,39 +69,51 @@ private def elaborate (stx : Syntax) (earlier : Array Syntax) (cursor : Cursor)
   let messages := state.messages.add { fileName, pos, data := output, severity := .information }
   return { state with messages }
 
-private def Step.of (stx : Syntax) (start after : Command.State) : Step :=
-  { stx, start, trees := after.infoState.substituteLazy.get.trees.toList }
+/-- Waits for what the command left running in the background. -/
+private def Step.of (command : Parsed) (start after : Command.State) : Step :=
+  let background := after.snapshotTasks.flatMap (·.get.getAll)
+  let all := command.errors.toArray ++ after.messages.toArray
+    ++ background.flatMap (·.diagnostics.msgLog.toArray)
+  let messages := if !command.isGiven then all.filter (!·.isSilent)
+    else (all.filter (·.severity == .error)).map fun error =>
+      { error with data := m!"(in the given text) {error.data}" }
+  { command, start, messages, trees := after.infoState.substituteLazy.get.trees.toList
+    after := { after with messages := {}, infoState := {}, snapshotTasks := #[] } }
 
 /-- Elaborate another command in this one's place. -/
-def Step.again (step : Step) (input : Parser.InputContext) (stx : Syntax) : IO Step :=
-  Step.of stx step.start <$> elaborate stx #[] ⟨input, {}⟩ step.start
+def Step.again (step : Step) (stx : Syntax) : IO Step :=
+  Step.of { step.command with stx } step.start <$> elaborate stx #[] step.command.cursor step.start
 
-/-- Waits for what the command left running in the background. -/
-private def allMessages (state : Command.State) : Array Message :=
-  let background := state.snapshotTasks.flatMap (·.get.getAll)
-  state.messages.toArray ++ background.flatMap (·.diagnostics.msgLog.toArray)
+/-- A run in the making, whose proofs may still be at work in the background. -/
+structure Progress where
+  state : Command.State
+  commands : Array Syntax := #[]
+  started : Array (Parsed × Command.State × Command.State) := #[]
+
+def Progress.add (progress : Progress) (command : Parsed) : IO Progress := do
+  let before := { progress.state with infoState := { enabled := true } }
+  let state ← elaborate command.stx progress.commands command.cursor before
+  return { state, commands := progress.commands.push command.stx
+           started := progress.started.push (command, before, state) }
+
+def Progress.finish (progress : Progress) (header : MessageLog := {}) : IO Run :=
+  -- In `IO`, so that the waiting is over before the caller asks whether the guard has tripped.
+  IO.lazyPure fun _ =>
+    let steps := progress.started.map fun (command, before, after) => Step.of command before after
+    { state := { progress.state with messages := {}, infoState := {}, snapshotTasks := #[] }
+      steps, messages := header.toArray ++ steps.flatMap (·.messages) }
 
 /-- Elaborate to the end, or until `stop` says so. -/
 def Source.run (source : Source) (start : Command.State) (stop : IO Bool := pure false) :
     IO Run := do
   let mut cursor : Cursor := ⟨source.input, source.start⟩
-  let mut state := { start with infoState := { enabled := true } }
-  let mut commands := #[]
-  let mut results := #[]
+  let mut progress : Progress := { state := start }
   repeat
-    let (stx, next, syntaxErrors) := cursor.next state
-    let before := state
-    state ← elaborate stx commands cursor state
-    results := results.push (stx, before, syntaxErrors, state)
-    commands := commands.push stx
+    let (command, next) := cursor.read progress.state
+    progress ← progress.add command
     cursor := next
-    if Parser.isTerminalCommand stx || (← stop) then break
-  let messages := results.flatMap fun (_, _, syntaxErrors, after) =>
-    syntaxErrors.toArray ++ allMessages after
-  return {
-    state := { state with messages := {}, infoState := {}, snapshotTasks := #[] }
-    steps := results.map fun (stx, before, _, after) => .of stx before after
-    messages := source.messages.toArray ++ messages.filter (!·.isSilent) }
+    if Parser.isTerminalCommand command.stx || (← stop) then break
+  progress.finish source.messages
 
 def firstError? (messages : Array Message) : IO (Option String) :=
   (messages.find? (·.severity == .error)).mapM fun message =>

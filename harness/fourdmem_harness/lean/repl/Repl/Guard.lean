@@ -13,10 +13,13 @@ open Lean
 
 namespace Repl.Guard
 
-/-- While the guard is up, the environment whose code may still run. -/
-initialize trusted : IO.Ref (Option Environment) ← IO.mkRef none
+/-- Whether a function that is not imported may run. -/
+abbrev Permit := Environment → Name → IO Bool
 
-/-- Set when other code than that was asked for; with the guard down, than the imported code. -/
+/-- While the guard is up, the imports, whose code may still run, and what else may. -/
+initialize trusted : IO.Ref (Option (Environment × Permit)) ← IO.mkRef none
+
+/-- Set when other code than that was asked for. -/
 initialize tripped : IO.Ref Bool ← IO.mkRef false
 
 @[extern "real_lean_ir_find_env_decl"]
@@ -28,24 +31,26 @@ private opaque findBoxedCode (env : Environment) (name : Name) : Option IR.Decl
 @[extern "real_lean_io_process_spawn"]
 private opaque spawn (args : IO.Process.SpawnArgs) : IO (IO.Process.Child args.toStdioConfig)
 
+/-- The environment in which to look for this function's code. -/
+private def codeSource (env : Environment) (name : Name) : BaseIO Environment := do
+  let some (imported, permit) ← trusted.get | return env
+  if (findCode imported name).isSome then return imported
+  return if (← (permit env name).toBaseIO) matches .ok true then env else imported
+
 @[export guarded_lean_ir_find_env_decl]
 unsafe def guardedFindCode (env : Environment) (name : Name) : Option IR.Decl := unsafeBaseIO do
-  match ← trusted.get with
-  | none =>
-    if (env.getModuleIdxFor? name).isNone then tripped.set true
-    return findCode env name
-  | some trustedEnv =>
-    let code := findCode trustedEnv name
-    if code.isNone then tripped.set true
-    return code
+  let code := findCode (← codeSource env name) name
+  if code.isNone && (← trusted.get).isSome then tripped.set true
+  return code
 
 @[export guarded_lean_ir_find_env_decl_boxed]
 unsafe def guardedFindBoxedCode (env : Environment) (name : Name) : Option IR.Decl :=
-  unsafeBaseIO do return findBoxedCode ((← trusted.get).getD env) name
+  unsafeBaseIO do return findBoxedCode (← codeSource env name) name
 
 @[export guarded_lean_io_process_spawn]
 def guardedSpawn (args : IO.Process.SpawnArgs) : IO (IO.Process.Child args.toStdioConfig) := do
-  if (← trusted.get).isNone then spawn args
+  -- The toolchain's own solver, which `bv_decide` calls.
+  if (← trusted.get).isNone || args.cmd == "cadical" then spawn args
   else
     tripped.set true
     throw <| .userError "no program may start here"
@@ -54,12 +59,11 @@ def guardedSpawn (args : IO.Process.SpawnArgs) : IO (IO.Process.Child args.toStd
 def killProcessGroup : IO Unit := do
   discard (← spawn { cmd := "sh", args := #["-c", "kill -9 0"] }).wait
 
-/-- Let only the code of `env` run. It is never lowered again, as a check may leave tasks behind. -/
-def raise (env : Environment) : IO Unit := do
-  trusted.set env
+/-- Let only imported code run, and what `permit` passes. The guard is never lowered again, as a
+check may leave tasks behind. -/
+def raise (imported : Environment) (permit : Permit := fun _ _ => pure false) : IO Unit := do
+  trusted.set (some (imported, permit))
   tripped.set false
-
-def isUp : IO Bool := Option.isSome <$> trusted.get
 
 /-- Whether the interpreter really asks here. The linker of macOS cannot make it. -/
 def works (env : Environment) : IO Bool := do

@@ -25,14 +25,14 @@ def Source.withoutHeader (text : String) : Source :=
 initialize parsed : IO.Ref (List (String × Source)) ← IO.mkRef []
 
 def Source.parse (text : String) : IO Source := do
-  if ["theorem ", "example ", "def "].any (text.startsWith ·) then return .withoutHeader text
+  if text.isEmpty || ["theorem ", "example ", "def "].any (text.startsWith ·) then return .withoutHeader text
   let recent ← parsed.get
   let source ← (recent.lookup text).getDM do
     let source := Source.withoutHeader text
     let (stx, start, messages) ← Parser.parseHeader source.input
     let header := ⟨HeaderSyntax.imports stx, HeaderSyntax.isModule stx⟩
     return { source with start, messages, header }
-  parsed.set ((text, source) :: (recent.filter (·.1 != text)).take 2)
+  parsed.set ((text, source) :: (recent.filter (·.1 != text)).take 7)
   return source
 
 /-- The modules of several headers, each once. `Init` is always among them, so that no `prelude`

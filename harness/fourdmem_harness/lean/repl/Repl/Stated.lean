@@ -5,7 +5,7 @@ import Repl.Guard
 # Holding a throwaway process to what was stated before its code could run
 
 Graders often put a model's text after a theorem's header of their own. That text may take over the
-throwaway process and hand in some other theorem of the same name. So the judge notes, up to the
+throwaway process and hand in some other theorem of the same name. So a reader notes, up to the
 command that tripped the guard, what each claim states and how its terms are defined.
 -/
 
@@ -36,11 +36,10 @@ private def outline : Declaration → Declaration
   | whole@(.defnDecl { name, type, .. }) => if isExample name then claimOf name type else whole
   | whole => whole
 
-private def Step.stated (step : Step) (input : Parser.InputContext) (known : Name → Bool) :
-    IO (Array Declaration) := do
-  if (claimsIn step.stx).isEmpty then return #[]
+private def Step.stated (step : Step) : IO (Array Declaration) := do
+  if step.command.isGiven || (claimsIn step.stx).isEmpty then return #[]
   Guard.tripped.set false
-  let again ← step.again input (withoutProofs step.stx)
+  let again ← step.again (withoutProofs step.stx)
   if ← Guard.tripped.get then return #[]
   -- An example takes in the section variables that its proof uses.
   let hasVariables := !step.start.scopes.head!.varDecls.isEmpty
@@ -48,23 +47,24 @@ private def Step.stated (step : Step) (input : Parser.InputContext) (known : Nam
   return again.declared.flatMap fun (name, env) => Id.run do
     let some info := env.toKernelEnv.find? name | return #[]
     let type := info.type
-    let terms := declarationsOf env type.getUsedConstants known
+    let terms := declarationsOf env type.getUsedConstants (isImported env)
     let ownTerms := terms.any (·.getNames.any (!step.before.contains ·))
     let isClaim := info matches .thmInfo _ || isExample name && !hasVariables && !ownTerms
     if !isClaim || type.hasSorry then return #[]
     return (terms.map outline).push (claimOf name type)
 
-def Run.stated (run : Run) (input : Parser.InputContext) (known : Name → Bool) : IO Submission :=
-  return { declarations := ← run.steps.flatMapM (·.stated input known) }
+def Run.stated (run : Run) : IO Submission :=
+  return { declarations := ← run.steps.flatMapM (·.stated) }
 
 /-- Both must have crossed the wire, which drops what the kernel ignores. -/
-def requireAsStated (stated submission : Submission) : ExceptT String IO Unit := do
+def requireAsStated (stated submission : Submission) : AuditM Unit := do
   let examples := submission.examples.flatMap fun { name, declarations } =>
     declarations.filter fun declaration => isExample name && declaration.getNames == [name]
   let (statedExamples, others) := stated.declarations.partition (·.getNames.any isExample)
   for (expected, found) in [(others, submission.declarations), (statedExamples, examples)] do
     let found := found.map outline
     if let some changed := expected.find? (!found.contains ·) then
-      throw s!"{label (changed.getNames.headD .anonymous)} is not declared as it was written"
+      reject "statement_changed"
+        s!"{label (changed.getNames.headD .anonymous)} is not declared as it was written"
 
 end Repl

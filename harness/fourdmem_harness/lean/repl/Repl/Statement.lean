@@ -10,8 +10,8 @@ namespace Repl
 def heartbeats := 20000000
 
 /-- Run with no options, namespaces or names of the submitted code. `none` on any failure. -/
-def attempt (env : Environment) (action : MetaM α) : IO (Option α) := do
-  let context := { fileName := "", fileMap := default, maxHeartbeats := heartbeats }
+def attempt (env : Environment) (action : MetaM α) (limit := heartbeats) : IO (Option α) := do
+  let context := { fileName := "", fileMap := default, maxHeartbeats := limit }
   return (← (action.toIO context { env }).toBaseIO).toOption.map (·.1)
 
 private partial def universeNames (stx : Syntax) (inLevel := false) : List Name :=
@@ -22,18 +22,18 @@ private partial def universeNames (stx : Syntax) (inLevel := false) : List Name 
     let inLevel := inLevel || stx.isOfKind ``Parser.Term.type || stx.isOfKind ``Parser.Term.sort
     stx.getArgs.toList.flatMap (universeNames · inLevel)
 
-/-- A closed type. No variable is bound automatically; universes are, since a mistyped one can
-only make the statement more general. -/
-def readType (text : String) : TermElabM Expr := do
+/-- A closed term of this type, or else a closed type. No variable is bound automatically;
+universes are, since a mistyped one can only make a statement more general. -/
+def readTerm (text : String) (type : Option Expr := none) : TermElabM Expr := do
   let stx ← ofExcept <| Parser.runParserCategory (← getEnv) `term text "<statement>"
   Term.setLevelNames (universeNames stx ++ (← Term.getLevelNames)).eraseDups
-  let type ← Term.withDeclName `_statement <| Term.withoutErrToSorry <|
-    Term.withSynthesize <| Term.elabType stx
-  let type ← instantiateMVars (← Term.levelMVarToParam (← instantiateMVars type))
+  let term ← Term.withoutErrToSorry <| Term.withSynthesize <|
+    if type.isSome then Term.elabTermEnsuringType stx type else Term.elabType stx
+  let term ← instantiateMVars (← Term.levelMVarToParam (← instantiateMVars term))
   if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then
     throwError error.data
-  if type.hasMVar || type.hasSorry then throwError "it has holes"
-  return type
+  if term.hasMVar || term.hasSorry then throwError "it has holes"
+  return term
 
 /-- Marks for explicit printing each application to an instance that Lean would not have chosen. -/
 private def exposeInstances (type : Expr) : MetaM Expr :=
@@ -45,10 +45,12 @@ private def exposeInstances (type : Expr) : MetaM Expr :=
       catch _ => return true
     return .done (if unusual then expr.setPPExplicit true else expr))
 
+private def oneLine (text : String) : String :=
+  " ".intercalate (((text.splitOn "\n").map (·.trimAscii.copy)).filter (!·.isEmpty))
+
 private def print (style : List Name) (type : Expr) : MetaM String :=
   withOptions (style.foldl (·.setBool · true)) do
-    let lines := ((← ppExpr type).pretty (width := 1000000)).splitOn "\n"
-    return " ".intercalate (lines.map (·.trimAscii.copy))
+    return oneLine ((← ppExpr type).pretty (width := 1000000))
 
 /-- Ever more explicit ways to print. -/
 private def printers : List (Expr → MetaM String) :=
@@ -56,15 +58,22 @@ private def printers : List (Expr → MetaM String) :=
   print [] :: [typed, `pp.numericTypes :: `pp.proofs :: typed, [`pp.analyze, `pp.proofs]].map
     fun style => exposeInstances >=> print style
 
-/-- The plainest text that reads back as this very type. `env` has the submitted constants but none
-of their notation or instances, so a `+` that is not the usual one gets spelled out. -/
-def describe (env : Environment) (type : Expr) : IO String := do
-  for printer in printers do
+/-- The plainest line that reads back as this very type: the `written` text, if that does and has
+no comment. `env` has the submitted constants but none of their notation or instances, so a `+` that
+is not the usual one gets spelled out. -/
+def describe (env : Environment) (type : Expr) (written : Option String := none) : IO String := do
+  let written := written.filter fun text => ["--", "/-"].all fun mark => (text.splitOn mark).length == 1
+  for printer in written.toList.map (fun text _ => pure (oneLine text)) ++ printers do
     let faithful : MetaM String := do
       let text ← printer type
-      guard (← withReducibleAndInstances (isDefEq (← (readType text).run') type))
+      let read ← (Term.withDeclName `_statement (readTerm text)).run'
+      guard (← withReducibleAndInstances (isDefEq read type))
       return text
     if let some text ← attempt env faithful then return text
   return (← attempt env (print [`pp.explicit, `pp.proofs] type)).getD "⋯"
+
+/-- Any term, with the instances that Lean would not have chosen spelled out. -/
+def showTerm (env : Environment) (term : Expr) : IO String :=
+  return (← attempt env (exposeInstances term >>= print [])).getD "⋯"
 
 end Repl

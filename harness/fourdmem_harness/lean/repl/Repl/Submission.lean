@@ -17,6 +17,32 @@ structure Submission where
   theorems : Array Name := #[]
   examples : Array Example := #[]
 
+/-- Why a step ends early. -/
+structure Failure where
+  verdict : String := "rejected"
+  cause : String
+  reason : String
+  details : List (String × Json) := []
+
+def Failure.toJson (failure : Failure) : Json :=
+  .mkObj <| [("verdict", .str failure.verdict), ("cause", .str failure.cause),
+    ("reason", .str failure.reason)] ++ failure.details
+
+/-- The guard has tripped, so the step is for a process that may run more. -/
+def Failure.runsCode : Failure := { verdict := "error", cause := "runs_code", reason := "" }
+
+abbrev AuditM := ExceptT Failure IO
+
+def reject (cause reason : String) : AuditM α := throw { cause, reason }
+
+def badInput (reason : String) : AuditM α :=
+  throw { verdict := "error", cause := "bad_input", reason }
+
+/-- A constant as the kernel has it. -/
+def constantOf (env : Environment) (name : Name) : Option ConstantInfo := env.toKernelEnv.find? name
+
+def isImported (env : Environment) (name : Name) : Bool := (env.getModuleIdxFor? name).isSome
+
 def isExample (name : Name) : Bool := name.eraseMacroScopes matches .str _ "_example"
 
 /-- A constant as its author knows it. -/
