@@ -36,6 +36,12 @@ def batch(cli, address, data=b'{"gold": 1, "answer": 1}'):
     return cli("harness", "math-verify", "--batch", "-", "--scheduler", address, stdin=data)
 
 
+def test_a_run_is_graded_on_the_cluster(cli, two_workers, saved):
+    file = saved([{"gold": ["1", "2"], "responses": [2, 3, 3], "rel_tol": 0.1}])
+    found = cli("grade", file, "--scheduler", two_workers.scheduler_address, "--json").json
+    assert (found["verdicts"], found["maj_at"]["3"]["value"]) == ({"true": 1, "false": 2}, 0)
+
+
 def test_no_line_is_lost_when_a_worker_is_killed(cli, two_workers):
     victim = psutil.Process(two_workers.workers[0].pid)
 
