@@ -45,6 +45,7 @@ def evaluate(
     from fourdmem_evals.report.record import record
     from fourdmem_evals.report.table import table
     from fourdmem_evals.running import Model, exit_code, run_task
+    from fourdmem_harness.files import write_file
 
     if limit is not None and limit < 1:
         raise BadInputError("--limit must be at least 1")
@@ -66,7 +67,7 @@ def evaluate(
     if out:
         as_json = json.dumps(report, indent=2, ensure_ascii=False) + "\n"
         for name, text in (("eval.json", as_json), ("eval.html", page(results, model))):
-            (out / name).write_bytes(text.encode(errors="backslashreplace"))
+            write_file(out / name, text.encode(errors="backslashreplace"))
         print(f"wrote eval.json and eval.html in {out}", file=sys.stderr)
     return Reply(table(results), report, exit_code(results))
 

@@ -33,6 +33,7 @@ def grade(
     out: Annotated[str | None, Arg("write verdicts.jsonl, grade.json, grade.html", "DIR")] = None,
     rel_tol: Annotated[float | None, Arg("a number may be off by this share", "R")] = None,
     project: Annotated[str | None, Arg("check proofs inside this Lake project", "DIR")] = None,
+    native_decide: Annotated[bool, Arg("admit native_decide and bv_decide in proofs")] = False,
     timeout: Annotated[float | None, Arg("for each check (5, or 60 for Lean)", "SECONDS")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -44,15 +45,12 @@ def grade(
     from fourdmem_harness import grading
     from fourdmem_harness.grading.summary import text
 
-    if problem_field is None:
-        if project is not None:
-            raise BadInputError("--project goes with --problem-field")
-        options: dict[str, Any] = {"rel_tol": rel_tol}
-    else:
-        if rel_tol is not None:
-            raise BadInputError("--rel-tol is for maths answers, and not for --problem-field")
-        options = {"project": project}
-    options["timeout"] = timeout
+    for_lean: dict[str, Any] = {"project": project, "native_decide": native_decide or None}
+    if problem_field is None and any(for_lean.values()):
+        raise BadInputError("--project and --native-decide go with --problem-field")
+    if problem_field is not None and rel_tol is not None:
+        raise BadInputError("--rel-tol is for maths answers, and not for --problem-field")
+    options = for_lean | {"rel_tol": rel_tol, "timeout": timeout}
     with harness_errors():
         grades = grading.grade(
             file,

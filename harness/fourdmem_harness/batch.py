@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import groupby
@@ -103,8 +103,10 @@ def check_all(
         courier.wait_for_backlog(0)
 
 
-def check_many(claims: Iterable[Claim], checker: Checker) -> list[Verdict]:
+def check_many(claims: Sequence[Claim], checker: Checker) -> list[Verdict]:
     """The verdicts on a few claims, from workers that stay warm for the next call."""
+    if len(claims) == 1:
+        return [checker.check(**claims[0])]
     with ThreadPoolExecutor(Pool.limit) as threads:
         return list(threads.map(lambda claim: checker.check(**claim), claims))
 

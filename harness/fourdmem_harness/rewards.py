@@ -26,7 +26,8 @@ def math_reward(
     """For TRL: 1.0 or 0.0 for each completion, and None where its gold cannot be read.
 
     A completion is text or chat messages. `solution` and `choices` are columns of the data set,
-    and `rel_tol` is a column or one number. The checks run in parallel.
+    and `rel_tol` is a column or one number. The checks run in parallel. A bad option raises a
+    ValueError.
     """
     count = len(completions)
     columns = (
@@ -39,11 +40,17 @@ def math_reward(
         {"gold": gold, "answer": _text(said), "rel_tol": tolerance, "choices": _filled(options)}
         for said, gold, tolerance, options in zip(*columns, strict=True)
     ]
-    # The gold alone decides on None, or a policy could write something to escape its 0.
-    return [
-        None if verdict.bad_input and gold_error(claim["gold"]) else float(verdict)
-        for claim, verdict in zip(claims, check_many(claims, math_checker(timeout)), strict=True)
-    ]
+    checker = math_checker(timeout)
+    rewards: list[float | None] = []
+    for claim, verdict in zip(claims, check_many(claims, checker), strict=True):
+        # The gold alone decides on None, or a policy could write something to escape its 0.
+        if verdict.bad_input and gold_error(claim["gold"]):
+            rewards.append(None)
+        elif verdict.bad_input and (probe := checker.check(**claim | {"answer": "0"})).bad_input:
+            raise ValueError(probe.reason)
+        else:
+            rewards.append(float(verdict))
+    return rewards
 
 
 def lean_reward(
@@ -73,7 +80,7 @@ def lean_reward(
         if verdict.verdict == Outcome.ERROR:
             # The problem, handed in as its own solution, shows whether the fault is the policy's.
             verdict = check(**claim | {"code": claim["problem"]})
-            if verdict.verdict == Outcome.ERROR and not verdict.bad_input:
+            if verdict.cause == "unavailable":
                 raise RuntimeError(f"Lean cannot check anything: {verdict.reason}")
             rewards.append(None if verdict.bad_input else 0.0)
         else:
@@ -93,8 +100,8 @@ def compute_score(
     """For verl: 1.0 if the response is right. `extra_info` may hold `rel_tol` and `choices`."""
     extra = extra_info or {}
     tolerance = rel_tol if extra.get("rel_tol") is None else extra["rel_tol"]
-    options = _filled(extra.get("choices"))
-    return float(check_math(_plain(ground_truth), solution_str, rel_tol=tolerance, choices=options))
+    options = [extra.get("choices")]
+    return math_reward([solution_str], [ground_truth], rel_tol=tolerance, choices=options)[0] or 0.0
 
 
 def lm_eval_score(doc: Mapping[str, Any], results: Sequence[Any]) -> dict[str, float]:

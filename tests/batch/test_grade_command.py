@@ -36,7 +36,7 @@ def test_the_text_and_the_json_give_the_figures(cli, saved):
         ("--rel-tol 5", "rel_tol must be"),
         ("--timeout 0", "the time limit must be"),
         ("--jobs 0", "--jobs must be"),
-        ("--project .", "--project goes with --problem-field"),
+        ("--project .", "go with --problem-field"),
         ("--problem-field id --project nowhere", "nowhere"),
         ("--against nowhere", "cannot read nowhere"),
     ],

@@ -81,6 +81,7 @@ def said(text):
         },
         {"gold": "100", "answer": ["101", "110"], "rel_tol": 0.02},
         {"gold": "B", "response": ["7", "5"], "choices": [5, 7]},
+        {"gold": "B", "response": ["B", "A"], "choices": {"label": ["A", "B"], "text": [5, 7]}},
     ],
 )
 def test_the_usual_shapes_need_no_options(saved, row):

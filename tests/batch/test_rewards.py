@@ -40,6 +40,8 @@ def test_columns_say_what_is_asked():
 def test_a_mistake_in_the_wiring_is_an_error_and_not_a_zero():
     with pytest.raises(ValueError, match="neither text"):
         math_reward([{"said": "1"}], ["1"])
+    with pytest.raises(ValueError, match="rel_tol must be"):
+        compute_score("", "1", "1", rel_tol=5)
     with pytest.raises(ValueError, match="shorter"):
         math_reward(["1", "1"], ["1"])
 

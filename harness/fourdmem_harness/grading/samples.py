@@ -110,7 +110,7 @@ class Samples:
         read, fields = self._checker.read, self.fields
         claim = {}
         for name in self._optional:
-            if values.get(name) is not None:
+            if values.get(name) is not None and (name != "choices" or _are_options(values[name])):
                 claim[name] = read(name, values[name])
         gold = _required(values, fields.gold) if fields.gold else None
         if not fields.problem:
@@ -122,6 +122,13 @@ class Samples:
         if re.search(r":=\s*(by)?\s*$", problem[-200:]):
             problem = f"{problem.rstrip()} sorry\n"
         return claim | {"problem": problem} | ({"answers": read("answers", gold)} if gold else {})
+
+
+def _are_options(value: object) -> bool:
+    """A sampler's own `choices` may be anything, such as an API's replies."""
+    if isinstance(value, dict):
+        return all(len(str(letter)) == 1 for letter in value)
+    return isinstance(value, list) and not any(isinstance(each, list | dict) for each in value)
 
 
 def _spelt(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import heapq
 import sqlite3
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -60,11 +61,14 @@ class Ballots:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
+        # An interrupt may close it while another thread adds to it.
+        self._open = threading.Lock()
         self._db.execute("CREATE TABLE ballots (problem INTEGER, vote TEXT)")
         self._db.execute("CREATE TABLE same (problem, vote, as_, PRIMARY KEY (problem, vote))")
 
     def add(self, ballots: Iterable[tuple[int, str | None]]) -> None:
-        self._db.executemany("INSERT INTO ballots VALUES (?, ?)", ballots)
+        with self._open:
+            self._db.executemany("INSERT INTO ballots VALUES (?, ?)", ballots)
 
     def contested(self) -> Iterator[tuple[int, list[str]]]:
         """Problems with a right answer and several wrong ones, which come commonest first."""
@@ -97,7 +101,8 @@ class Ballots:
             yield problem, Votes(samples, right, tuple(sorted(wrong)) if right else ())
 
     def close(self) -> None:
-        self._db.close()
+        with self._open:
+            self._db.close()
 
 
 class Score(NamedTuple):
