@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from fourdmem.memory.evidence import MathClaim as MathClaim
     from fourdmem.memory.goals import Goal as Goal
     from fourdmem.memory.verdicts import Recheck as Recheck
+    from fourdmem.results import Citation as Citation
     from fourdmem.results import Evidence as Evidence
     from fourdmem.results import Note as Note
     from fourdmem.results import Plan as Plan
@@ -43,7 +44,7 @@ _EXPORTS = {
     "memory.evidence": "CommandClaim LeanClaim MathClaim",
     "memory.goals": "Goal",
     "memory.verdicts": "Recheck",
-    "results": "Evidence Note Plan Slice",
+    "results": "Citation Evidence Note Plan Slice",
     "storage.principles": "Principle",
     "transfer.importer": "Imported",
     "upkeep.forget": "Forgotten",

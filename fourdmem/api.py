@@ -154,13 +154,20 @@ class Memory:
         *,
         type: NoteType | None = None,
         kind: Kind = "good",
+        file: str | os.PathLike[str] | None = None,
         since: datetime | str | None = None,
         by: str | None = None,
+        stale: bool = False,
         all_goals: bool = False,
     ) -> builtins.list[Note]:
-        """The plan's notes that meet all of the conditions, the oldest first, with no budget."""
+        """The plan's notes that meet all of the conditions, the oldest first, with no budget.
+
+        `file` keeps those that cite that file or folder, and `stale` those whose code has changed.
+        """
         self.catch_up()
-        return review.listed(self.agent, kind, type, _ticks(since), by, all_goals)
+        path = None if file is None else os.fspath(file)
+        notes = review.listed(self.agent, kind, type, path, _ticks(since), by, all_goals)
+        return [note for note in notes if note.changed or not stale]
 
     def recall(
         self,

@@ -6,8 +6,8 @@ from typing import cast, get_args
 
 from fourdmem.errors import BadInputError
 from fourdmem.lattice import Cell
-from fourdmem.results import Evidence, Note, NoteType, Plan
-from fourdmem.storage import objects
+from fourdmem.results import Citation, Evidence, Note, NoteType, Plan
+from fourdmem.storage import citations, objects
 from fourdmem.storage.database import Connection
 from fourdmem.storage.plans import PlanRow
 from fourdmem.storage.ties import Standing, Tie
@@ -31,6 +31,27 @@ def note_of(db: Connection, tie: Tie) -> Note:
         bool(tie.done),
         objects.oid_at(db, tie.plan)[: objects.SHORT_OID],
         bool(tie.imported),
+        _citations(db, tie.object),
+    )
+
+
+def _citations(db: Connection, note: int) -> tuple[Citation, ...]:
+    cited = citations.of_note(db, note)
+    if not cited:
+        return ()
+    from fourdmem.code.changes import has_changed
+    from fourdmem.code.checkout import Checkout
+
+    checkout = Checkout()
+    return tuple(
+        Citation(
+            each.path,
+            (each.first, each.last) if each.first else None,
+            each.commit,
+            each.branch,
+            has_changed(each, checkout),
+        )
+        for each in cited
     )
 
 

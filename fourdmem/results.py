@@ -35,6 +35,27 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Citation:
+    """A file, a folder or some lines that a note cites."""
+
+    path: str
+    """From the project's root. A folder's ends in a slash."""
+    lines: tuple[int, int] | None
+    """The first and the last, as they were numbered then."""
+    commit: str | None
+    """What was checked out when the note was stored."""
+    branch: str | None
+    """The branch that it was on."""
+    changed: bool
+    """Whether that code is different now. Lines that only moved are not."""
+
+    def __str__(self) -> str:
+        if self.lines is None:
+            return self.path
+        return f"{self.path}:{'-'.join(map(str, dict.fromkeys(self.lines)))}"
+
+
+@dataclass(frozen=True)
 class Note:
     """A text, together with what it is to one plan."""
 
@@ -62,8 +83,15 @@ class Note:
     """The id of its plan."""
     imported: bool = False
     """Whether it is a rule that came in an export, and that nobody has stored here."""
+    cites: tuple[Citation, ...] = ()
+    """The code that it is tied to."""
     attempt: Evidence | None = None
     """From `store`: the check that it ran. If that failed, an earlier pass is still `evidence`."""
+
+    @property
+    def changed(self) -> bool:
+        """Whether any code that it cites has changed since it was stored."""
+        return any(each.changed for each in self.cites)
 
     @property
     def w(self) -> int:

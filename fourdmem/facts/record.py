@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from fourdmem.engine import Engine
@@ -133,6 +134,23 @@ class Facts:
         with self._engine.database.writing() as db:
             return self._tell(db, telling)
 
+    def forget(self, subject: str, relation: str, object: str | None = None) -> int:
+        """Erase one object, or all, from every file of the store. Returns how many were erased."""
+        from fourdmem.storage.cleanup import erasing, revise_history
+
+        telling = self._telling(tables.CONTRADICT, subject, relation, "", None)
+        name = None if object is None else folded(object, "object")
+        if not self._engine.database.exists():
+            self._require_known(telling)
+        with erasing(self._engine.database) as db:
+            self._require_known(telling)
+            known = tables.objects_told(db, telling.key)
+            if name is not None and name not in known:
+                raise NotFoundError(f"{telling.subject} {telling.relation} has no such object")
+            doomed = known if name is None else {name}
+            revise_history(db, partial(tables.without, telling.key, doomed, doomed == known))
+        return len(doomed)
+
     def ask(self, subject: str, relation: str, *, at: datetime | str | None = None) -> Found:
         """The objects that hold now, or that held in the month or on the day `at`."""
         slot = Slot("s", folded(subject, "subject"), folded(relation, "relation"))
@@ -204,6 +222,7 @@ class Facts:
         if isinstance(at, datetime):
             at = at.replace(tzinfo=at.tzinfo or UTC).astimezone(UTC).date().isoformat()
         period = None if at is None else read_period(at)
+        former: list[Fact]
         with self._engine.database.reading() as db:
             if period:
                 answers, former = self._facts(tables.held_in(db, slot, period, MAX_ANSWERS + 2)), []

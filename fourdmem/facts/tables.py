@@ -236,6 +236,20 @@ def of_key(db: Connection, subject: str | None, relation: str | None) -> list[Be
     return select(db, f"{where} ORDER BY s, r, since, heard, o", *names.values())
 
 
+def objects_told(db: Connection, key: Key) -> set[str]:
+    return {fold(telling.object) for telling in _tellings(db, key)} - {""}
+
+
+def without(key: Key, objects: set[str], wholly: bool, event: Event) -> Event | None:
+    """The event once those objects are forgotten. What they replaced stays contradicted."""
+    telling = telling_of(event) if event.verb == "fact" else None
+    if telling is None or telling.key != key or not (wholly or fold(telling.object) in objects):
+        return event
+    if wholly or telling.act == LEARN:
+        return None
+    return event_of(telling._replace(act=CONTRADICT, object=""))
+
+
 def names_like(db: Connection, side: str, name: str) -> list[str]:
     """The names on that side that start as this one does: a bounded field for a near miss."""
     query = f"SELECT DISTINCT {side} FROM facts WHERE {side} >= ? AND {side} < ? LIMIT ?"

@@ -1,10 +1,12 @@
 """What someone who reviews the notes does with them."""
 
+from functools import partial
+
 from fourdmem.engine import Agent, Engine
 from fourdmem.errors import BadInputError, NotFoundError
 from fourdmem.notes import checked_type, note_of
 from fourdmem.results import Note
-from fourdmem.storage import objects, plans, ties
+from fourdmem.storage import citations, objects, plans, ties
 from fourdmem.storage.ties import CERTAIN, sign_of
 
 
@@ -54,12 +56,24 @@ def close(engine: Engine, oid: str) -> Note:
 
 
 def listed(
-    agent: Agent, kind: str, type_: str | None, since: int | None, by: str | None, all_goals: bool
+    agent: Agent,
+    kind: str,
+    type_: str | None,
+    file: str | None,
+    since: int | None,
+    by: str | None,
+    all_goals: bool,
 ) -> list[Note]:
+    from fourdmem.palace.landmarks import path_named
+    from fourdmem.recall.candidates import rated
+
+    checked_type(type_)
     with agent.engine.database.reading() as db:
         plan = plans.find(db, agent.goal)
         in_plan = None if all_goals else plan.id if plan else 0
-        found = ties.matching(
-            db, sign_of(kind), since, plan=in_plan, type=checked_type(type_), author=by
-        )
-        return [note_of(db, tie) for tie in found if objects.intact(db, tie.object)]
+        found = ties.matching(db, sign_of(kind), since, plan=in_plan, author=by)
+        if file is not None:
+            citing = set(citations.notes_citing(db, path_named(db, file) or file))
+            found = [tie for tie in found if tie.object in citing]
+        typed = (tie for tie in map(partial(rated, db), found) if type_ in (None, tie.type))
+        return [note_of(db, tie) for tie in typed if objects.intact(db, tie.object)]

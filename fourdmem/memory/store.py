@@ -1,19 +1,22 @@
 """Storing notes: each is judged, placed, indexed and tied to its plan in one transaction."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from fourdmem.engine import Engine
 from fourdmem.errors import BadInputError
-from fourdmem.judge import judge
+from fourdmem.judge import infer_type, judge
+from fourdmem.memory.citations import cite, read_citations
 from fourdmem.memory.verdicts import with_evidence
-from fourdmem.notes import checked_type, note_of
+from fourdmem.notes import checked_type, evidence_oid, note_of
 from fourdmem.palace.codes import add_code
 from fourdmem.palace.placement import place
-from fourdmem.results import Evidence, Note
+from fourdmem.results import Evidence, Note, NoteType
 from fourdmem.storage import objects, plans, ties
+from fourdmem.storage.citations import Cited
 from fourdmem.storage.database import Connection
 from fourdmem.storage.places import Room
+from fourdmem.storage.schema import TICKS_PER_SECOND
 from fourdmem.storage.ties import CERTAIN, DOUBTFUL, Tie, sign_of
 from fourdmem.text import MAX_NOTE_BYTES, checked_bytes
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 
 CAPTURED = 4
 """The valence of a captured note. It records what happened, so it is not judged."""
+_A_DAY = 86_400 * TICKS_PER_SECOND
 
 
 class Draft(NamedTuple):
@@ -58,15 +62,21 @@ def keep(engine: Engine, drafts: Sequence[Draft], *, embed: bool = True) -> list
     """Store all of the vetted drafts, in order, or none. Unless it may `embed`, that waits."""
     model = engine.model() if embed else None
     entries = engine.index.prepare([draft.text for draft in drafts], model)
+    cited = [_cited_by(draft, engine.now()) for draft in drafts]
     with engine.database.writing() as db:
         return [
-            _keep(engine, db, draft, entry, model)
-            for draft, entry in zip(drafts, entries, strict=True)
+            _keep(engine, db, draft, entry, code, model)
+            for draft, entry, code in zip(drafts, entries, cited, strict=True)
         ]
 
 
 def _keep(
-    engine: Engine, db: Connection, draft: Draft, entry: "Entry", model: "Embedder | None"
+    engine: Engine,
+    db: Connection,
+    draft: Draft,
+    entry: "Entry",
+    cited: list[Cited],
+    model: "Embedder | None",
 ) -> Note:
     now = engine.now()
     plan = plans.find(db, draft.goal)
@@ -88,10 +98,18 @@ def _keep(
         if model and draft.kind is None and draft.type is None and plan.goal != plans.INBOX:
             w = judge(engine, db, model, plan, draft.text, entry.vector)
         tie = Tie(plan.id, note.id, time, 0, 0, 0, w, author=draft.author, source=draft.source)
+    if draft.type or (tie.need is None and not draft.source):
+        inferred = infer_type(draft.text, entry.vector, model, cast(NoteType | None, draft.type))
+        tie = tie._replace(type=inferred.type, need=ties.as_need(inferred.need))
     corrected = min(replaced, key=lambda old: (old.plan != plan.id, old.w < 0), default=None)
     tie = _as_told(db, tie, draft, corrected)
-    if draft.room:
-        tie = _in_room(tie, draft.room)
+    # What a check showed is true of the code that it ran on, so only another check renews it.
+    confirms = tie.evidence is None or (
+        draft.evidence and evidence_oid(draft.evidence) == tie.evidence
+    )
+    of_file = cite(db, note.id, cited, recorded, renew=bool(confirms))
+    if room := draft.room or (None if earlier else of_file):
+        tie = _in_room(tie, room)
     elif corrected and corrected.pinned and not earlier:
         tie = _in_room(tie, (corrected.x, corrected.y, corrected.z))
     elif not earlier:
@@ -101,6 +119,13 @@ def _keep(
         if old.object != note.id:
             _retire(db, old, tie, recorded)
     return note_of(db, tie)
+
+
+def _cited_by(draft: Draft, now: int) -> list[Cited]:
+    """Some notes name a file but say nothing of its content; and old ones knew other content."""
+    is_old = draft.time is not None and now - draft.time > _A_DAY
+    about_content = draft.source not in ("edit", "request", "todo") and draft.type != "rule"
+    return read_citations(draft.text, draft.evidence, tracked=about_content and not is_old)
 
 
 def _as_told(db: Connection, tie: Tie, draft: Draft, corrected: Tie | None) -> Tie:
@@ -114,7 +139,7 @@ def _as_told(db: Connection, tie: Tie, draft: Draft, corrected: Tie | None) -> T
     if draft.evidence:
         tie = with_evidence(db, tie, draft.evidence)
     if draft.type is not None:
-        tie = tie._replace(type=draft.type, typed=True)
+        tie = tie._replace(typed=True)
     if kind := draft.kind or (draft.type and not draft.source and "good"):
         tie = tie._replace(w=sign_of(kind) * CERTAIN, overruled=True)
     return tie

@@ -8,11 +8,12 @@ from fourdmem.caller import option
 from fourdmem.engine import Engine
 from fourdmem.errors import BadInputError
 from fourdmem.memory import evidence as checks
+from fourdmem.memory.citations import cite, read_citations
 from fourdmem.memory.evidence import Claim, CommandClaim, LeanClaim
 from fourdmem.notes import get_evidence, note_of, put_evidence, standing_of
 from fourdmem.render.secrets import masked
 from fourdmem.results import Evidence, Note
-from fourdmem.storage import ties
+from fourdmem.storage import objects, ties
 from fourdmem.storage.database import Connection
 from fourdmem.storage.ties import CERTAIN, DOUBTFUL, Standing, Tie
 
@@ -81,6 +82,9 @@ def recheck(engine: Engine, *, run: bool, project: str | None) -> list[Recheck]:
                 renewed = tie
                 if after.verdict not in (*_UNDECIDED, "skipped"):
                     renewed = _renewed(db, tie, after)
+                    if after.checker == "command":
+                        cited = read_citations(objects.get(db, tie.object).text, after)
+                        cite(db, tie.object, cited, engine.now(), renew=True)
                 if renewed != tie:
                     ties.save(db, renewed, engine.now())
                 note = note_of(db, renewed)

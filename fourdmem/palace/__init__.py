@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 
 class Palace:
-    """The palace as one agent walks it. A place is a landmark, `x,y,z[,w]` or a note's oid."""
+    """The palace as one agent walks it.
+
+    A place is a landmark, a file or folder, `x,y,z[,w]` or a note's oid.
+    """
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
@@ -36,18 +39,23 @@ class Palace:
         return self._agent.position.cell
 
     def go(self, place: str) -> Arrival:
+        """Go to that place."""
         return moves.go(self._agent, place)
 
     def step(self, direction: str) -> Survey:
+        """Go one room `n`, `s`, `e`, `w`, `up` or `down`."""
         return moves.step(self._agent, direction)
 
     def ascend(self) -> Survey:
+        """Raise the agent's valence by one, to see only surer notes."""
         return moves.move(self._agent, lattice.ascend)
 
     def descend(self) -> Survey:
+        """Lower the agent's valence by one. Below 0 lies the junk."""
         return moves.move(self._agent, lattice.descend)
 
     def room_of(self, place: str) -> Room:
+        """The room of that place, without going there."""
         with self._engine.database.reading() as db:
             return landmarks.locate(db, self._agent, place).cell.room
 
@@ -56,14 +64,17 @@ class Palace:
         return landmarks.mark(self._agent, name)
 
     def landmarks(self) -> list[Landmark]:
+        """The rooms that have names."""
         with self._engine.database.reading() as db:
             return places.landmarks(db)
 
     def floor(self) -> dict[Room, int]:
+        """How many notes are in sight in each room of this floor that has any."""
         with self._engine.database.reading() as db:
             return rooms.floor(db, self._agent)
 
     def look(self) -> tuple[Survey, "Slice"]:
+        """This room's notes, in at most 256 tokens."""
         from fourdmem.palace.sight import look
 
         return look(self._agent)
@@ -88,28 +99,34 @@ class Palace:
         return routes.save(self._agent, name, [self.room_of(stop) for stop in stops])
 
     def paths(self) -> list[Path]:
+        """The saved paths."""
         with self._engine.database.reading() as db:
             return paths.every(db)
 
     def follow(self, name: str, *, budget: int = DEFAULT_BUDGET) -> tuple[Path, "Slice"]:
+        """Recall along a saved path, and stay at its end."""
         return routes.follow(self._agent, name, budget)
 
     def assert_principle(self, text: str) -> Principle:
+        """Keep a rule that holds under every goal."""
         checked_bytes(text, "the principle", principles.MAX_PRINCIPLE_BYTES)
         with self._engine.database.writing() as db:
             return principles.assert_principle(db, text, self._engine.now())
 
     def retract_principle(self, oid: str) -> Principle:
+        """Withdraw a principle, named by its id or its text."""
         with self._engine.database.reading() as db:
             stored = principles.named(db, oid)
         with self._engine.database.writing() as db:
             return principles.retract(db, stored, self._engine.now())
 
     def principles(self) -> list[Principle]:
+        """The principles in force."""
         with self._engine.database.reading() as db:
             return standing(db)
 
     def reorganize(self) -> list["Move"]:
+        """Move stray notes one step toward similar ones."""
         from fourdmem.palace.strays import reorganize
 
         return reorganize(self._engine)

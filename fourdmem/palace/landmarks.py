@@ -1,14 +1,16 @@
-"""Naming rooms, and finding the room that a name, coordinates or a note's id stands for."""
+"""Naming rooms, and finding the room that a name, a path, coordinates or an id stands for."""
 
 import re
 from typing import NamedTuple
 
+from fourdmem.code.checkout import Checkout
 from fourdmem.engine import Agent
 from fourdmem.errors import BadInputError
 from fourdmem.lattice import Cell
 from fourdmem.lattice.cells import inside
+from fourdmem.palace.files import rooms_for
 from fourdmem.palace.names import meant, tidied
-from fourdmem.storage import objects, places, plans, ties
+from fourdmem.storage import citations, objects, places, plans, ties
 from fourdmem.storage.database import Connection
 from fourdmem.storage.places import Landmark, Room, key_of
 from fourdmem.text import MAX_NAME_BYTES, checked_bytes
@@ -20,6 +22,8 @@ class Destination(NamedTuple):
     cell: Cell
     taken_as: str | None = None
     """The landmark that a mistyped name was read as."""
+    path: str | None = None
+    """The file or folder that was named."""
 
 
 def mark(agent: Agent, name: str) -> tuple[Landmark, Room | None]:
@@ -44,11 +48,20 @@ def locate(db: Connection, agent: Agent, target: str) -> Destination:
         return Destination(Cell(*inside([*numbers, w][:4])))
     if exact := places.landmarks(db, "key = ?", key_of(target)):
         return Destination(Cell(*exact[0].room, w))
+    if path := path_named(db, target):
+        return Destination(Cell(*rooms_for(db, [path])[path], w), path=path)
     if tie := _note_named(db, agent, target.strip()):
         return Destination(Cell(tie.x, tie.y, tie.z, min(w, tie.w)))
     rooms = dict(places.landmarks(db))
     name = meant(target, list(rooms), "landmark")
     return Destination(Cell(*rooms[name], w), name)
+
+
+def path_named(db: Connection, written: str) -> str | None:
+    """A file or folder of the project, or one that is gone but that notes cite."""
+    written = re.sub(r":\d+(-\d+)?$", "", written.strip())
+    gone = (path for path in (written, f"{written}/") if citations.room_of(db, path))
+    return (None if "\0" in written else Checkout().path_of(written)) or next(gone, None)
 
 
 def _coordinates(text: str) -> list[int]:

@@ -43,4 +43,8 @@ def step(agent: Agent, direction: str) -> Survey:
 def go(agent: Agent, target: str) -> Arrival:
     with agent.engine.database.reading() as db:
         destination = locate(db, agent, target)
-    return Arrival(move(agent, lambda _: destination.cell), destination.taken_as)
+    room = move(agent, lambda _: destination.cell)
+    if destination.path and not room.paths:
+        # No note cites it yet, so this is only the room that it would get.
+        room = room._replace(paths=[destination.path])
+    return Arrival(room, destination.taken_as)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from fourdmem.engine import Agent
 from fourdmem.lattice import Cell
-from fourdmem.storage import places, plans
+from fourdmem.palace.files import known_of
+from fourdmem.storage import citations, places, plans
 from fourdmem.storage.database import Connection
 from fourdmem.storage.places import Room
+from fourdmem.storage.ties import Tie
 
 IN_ROOM = "x = ? AND y = ? AND z = ? AND NOT retired"
 _ROOM_WORDS = 3
@@ -25,11 +27,13 @@ class Survey(NamedTuple):
     """Notes of the current plan at or above the cell's valence."""
     below: int
     other_plans: int
+    paths: list[str]
+    """The file or folder whose room this is. What every plan knows of it is in sight."""
 
     @property
     def name(self) -> str:
         names = (f'"{name}"' for name in self.landmarks[:_NAMES_SHOWN])
-        return " ".join([spell(self.cell.room), *names])
+        return " ".join([spell(self.cell.room), *self.paths[:_NAMES_SHOWN], *names])
 
     @property
     def summary(self) -> str:
@@ -72,7 +76,21 @@ def survey(db: Connection, agent: Agent, cell: Cell) -> Survey:
     )
     words = describe(words.split() for (words,) in latest)
     names = [mark.name for mark in places.landmarks(db, "(x, y, z) = (?, ?, ?)", *cell.room)]
-    return Survey(cell, names, words, in_sight, ours - in_sight, everyone - ours)
+    below, others = ours - in_sight, everyone - ours
+    if paths := citations.paths_at(db, cell.room):
+        for tie in from_elsewhere(db, plan, cell, paths):
+            in_sight += 1
+            others -= tie.plan != plan and (tie.x, tie.y, tie.z) == cell.room
+    return Survey(cell, names, words, in_sight, below, others, paths)
+
+
+def from_elsewhere(db: Connection, plan: int | None, cell: Cell, paths: list[str]) -> list[Tie]:
+    """The notes in sight that cite the room's code, but lie in another plan or another room."""
+    return [
+        tie
+        for tie in known_of(db, paths, plan)
+        if tie.w >= cell.w and (tie.plan, tie.x, tie.y, tie.z) != (plan, *cell.room)
+    ]
 
 
 def describe(key_words: Iterable[list[str]]) -> list[str]:

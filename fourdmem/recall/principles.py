@@ -25,7 +25,7 @@ def principle_lines(
     """The best match first. None is cut: half a rule can say the opposite of the whole."""
     asked = {word[:_STEM] for term in question.terms for word in term.words}
     strengths = {
-        each.text: 0.7 * len(asked & {word[:_STEM] for word in words_of(each.text)}) / len(asked)
+        each.marked: 0.7 * len(asked & {word[:_STEM] for word in words_of(each.text)}) / len(asked)
         for each in reversed(standing)
         if asked
     }

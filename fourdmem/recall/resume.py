@@ -1,173 +1,181 @@
 """Recall with no question: what an agent needs to go on after losing its context."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import date
-from itertools import islice
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from fourdmem.caller import command
+from fourdmem.caller import command, option
+from fourdmem.engine import Agent
 from fourdmem.notes import note_of
+from fourdmem.recall.candidates import Candidate, own_candidates, project_candidates, stands_alone
+from fourdmem.recall.facts import add_facts
 from fourdmem.recall.repeats import SHOWN, Families
-from fourdmem.recall.scope import Scope
+from fourdmem.recall.scope import Request, scope_of
 from fourdmem.render.lines import Line, labelled_line, note_line, plain_line
 from fourdmem.render.page import Page
+from fourdmem.results import Note, Slice
 from fourdmem.search.passages import WHOLE
-from fourdmem.search.traits import DECIDES
-from fourdmem.storage import principles, ties
+from fourdmem.storage import plans, principles
 from fourdmem.storage.database import Connection
-from fourdmem.storage.ties import Standing, Tie
-from fourdmem.times import to_moment
 
-_FURTHEST = 20_000
-"""How many notes back a section looks, through repeats, for something new."""
+SECTIONS = {
+    "request": 0.35,
+    "rule": 0.35,
+    "verified": 0.35,
+    "decision": 0.3,
+    "finding": 0.5,
+    "command": 0.2,
+    "todo": 0.3,
+    "dead-end": 0.12,
+    "failed": 0.12,
+    "summary": 0.2,
+    "conclusion": 0.3,
+    "edit": 0.2,
+    "run": 0.15,
+    "project rule": 0.12,
+    "project": 0,
+    "doubt": 0.5,
+    "unlikely": 0,
+}
+"""In the order shown, each with the share of the budget that it may take while others wait."""
+
+_REPRESENTED = ("rule", "decision", "finding", "command", "todo", "dead-end")
+"""The best of each is shown, so that no kind of knowledge is missing altogether."""
+_LABELLED = ("rule", "todo", "dead-end")
+_TAGS = {"request": "user:", "conclusion": "said:", "summary": "summary:"}
+_UNDATED = ("rule", "command", "todo", "edit", "project rule", "project")
+_TOKENS_A_NOTE = 8
 _MOST_READ = 500
-"""Of those, how many it reads only to find that they are repeats in other words."""
-_MISSES = 6
+"""How many notes are read only to find that they repeat others."""
 _LEAST_SHARE = 48
+_THRIFT = 0.6
+"""From 0, where a note's length does not count against it, to 1, where worth goes by the token."""
 _MORE = "principle: {} more in `{}`"
-
-_OPENING = "passages ON passages.object = ties.object AND start = 0"
 
 
 class _Entry(NamedTuple):
-    time: int
-    id: int
-    shape: int
-    tie: Tie | None = None
-    """Only where it stood otherwise than it does now."""
-
-
-def add_resumed(db: Connection, page: Page, scope: Scope) -> None:
-    """Verified results, decisions, failed attempts, then the latest notes; each newest first."""
-    latest = _Section(db, scope, "latest")
-    newest = latest.peek()
-    if newest is None:
-        return
-    sections = [_Section(db, scope, name) for name in ("verified", "decisions", "failed")]
-    writer = _Writer(db, page, to_moment(newest.time).date())
-    room = page.room
-    for section, share in zip(sections, (0.35, 0.25, 0.12), strict=True):
-        writer.fill(section, round(room * share))
-    for section in (latest, *sections):
-        writer.fill(section, page.room)
-    writer.arrange([section.name for section in (*sections, latest)])
-
-
-class _Section:
-    """Entries, the newest first, read only as far as they are needed."""
-
-    def __init__(self, db: Connection, scope: Scope, name: str) -> None:
-        self.name = name
-        streams = [self._unchanged(db, scope, plan) for plan in scope.plans()]
-        streams.append(iter(sorted(self._earlier(db, scope), reverse=True)))
-        self._entries = islice(heapq.merge(*streams, reverse=True), _FURTHEST)
-        self._next = next(self._entries, None)
-
-    def peek(self) -> _Entry | None:
-        return self._next
-
-    def advance(self) -> None:
-        self._next = next(self._entries, None)
-
-    def _unchanged(self, db: Connection, scope: Scope, plan: int) -> Iterator[_Entry]:
-        checked = f"ties INDEXED BY ties_with_evidence CROSS JOIN {_OPENING} WHERE"
-        source = {
-            "verified": f"{checked} evidence IS NOT NULL AND standing = '{Standing.VERIFIED}'",
-            "failed": f"{checked} evidence IS NOT NULL AND standing = '{Standing.FAILED}'",
-            "decisions": "passages INDEXED BY decisions CROSS JOIN ties"
-            f" ON passages.object = ties.object WHERE start = 0 AND signs & {DECIDES}",
-            "latest": f"ties INDEXED BY ties_by_time CROSS JOIN {_OPENING} WHERE 1",
-        }[self.name]
-        rows = db.execute(
-            f"SELECT time, ties.id, shape FROM {source} AND plan = ? AND (w > 0) = ?"
-            f" AND NOT retired AND {scope.unchanged} ORDER BY time DESC, ties.id DESC",
-            (plan, scope.sign > 0),
-        )
-        return (_Entry(*row) for row in rows)
-
-    def _earlier(self, db: Connection, scope: Scope) -> Iterable[_Entry]:
-        for tie in filter(scope.admits, scope.earlier):
-            for id_, shape, signs in db.execute(
-                f"SELECT ties.id, shape, signs FROM ties JOIN {_OPENING}"
-                " WHERE ties.object = ? AND plan = ?",
-                (tie.object, tie.plan),
-            ):
-                if self.name in ("latest", tie.standing, "decisions" if signs & DECIDES else ""):
-                    yield _Entry(tie.time, id_, shape, tie)
-
-
-class _Shown(NamedTuple):
-    section: str
-    entry: _Entry
-    family: int
+    candidate: Candidate
     line: Line
+    newer: "_Entry | None"
+    """The note that gives a later value of the same thing."""
+
+    @property
+    def priority(self) -> float:
+        worth = self.candidate.worth
+        return worth if worth > 1.5 else float(worth / max(self.line.tokens, 16) ** _THRIFT)
 
 
-class _Writer:
-    def __init__(self, db: Connection, page: Page, last_day: date) -> None:
-        self._db, self._page, self._last_day = db, page, last_day
-        self._families = Families()
-        self._shown: list[_Shown] = []
-        self._members: dict[int, list[_Shown]] = defaultdict(list)
-        self._said: set[str] = set()
-        self._in_vain = 0
-
-    def fill(self, section: _Section, tokens: int) -> None:
-        """Spend up to that many tokens, though the section's first note may overrun them."""
-        stop, misses, started = self._page.room - tokens, 0, False
-        self._in_vain = 0
-        while (entry := section.peek()) and misses < _MISSES and self._in_vain < _MOST_READ:
-            shown = None
-            with self._page.skipping_damage():
-                shown = self._shown_of(section.name, entry)
-            if shown and started and stop > 0 and self._page.room - shown.line.tokens < stop:
-                return
-            section.advance()
-            if shown and self._page.add(shown.line):
-                started = True
-                self._shown.append(shown)
-                self._members[shown.family].append(shown)
-                self._said.add(_gist(shown.line))
-            elif shown:
-                misses += 1
-
-    def arrange(self, order: list[str]) -> None:
-        """By section, except that in a family the newer note takes the earlier place."""
-        listed = sorted(self._shown, key=lambda shown: order.index(shown.section))
-        for members in self._members.values():
-            members.sort(key=lambda shown: shown.entry[:2])
-        lines = self._page.lines
-        lines[len(lines) - len(listed) :] = [self._members[s.family].pop().line for s in listed]
-
-    def _shown_of(self, section: str, entry: _Entry) -> _Shown | None:
-        """None for a repeat. Checked results are never repeats: each was checked for itself."""
-        checked = section in ("verified", "failed")
-        if not checked and self._crowded(self._families.known(entry.shape), entry):
-            return None
-        tie = entry.tie or ties.select(self._db, "id = ?", entry.id)[0]
-        note = note_of(self._db, tie)
-        family = self._families.join(entry.shape, note.text if len(note.text) <= WHOLE else None)
-        if not checked and self._crowded(family, entry):
-            self._in_vain += 1
-            return None
-        share = self._page.budget // (2 if len(note.text) <= WHOLE else 5)
-        most = max(share, _LEAST_SHARE)
-        if not self._shown:
-            most = min(most, max(self._page.room, _LEAST_SHARE // 3))
-        line = note_line(note, most, dated=note.time.date() != self._last_day)
-        return None if _gist(line) in self._said else _Shown(section, entry, family, line)
-
-    def _crowded(self, family: int | None, entry: _Entry) -> bool:
-        members = [] if family is None else self._members[family]
-        return len(members) >= SHOWN and sum(m.entry[:2] >= entry[:2] for m in members) >= SHOWN
+def resume(agent: Agent, request: Request) -> Slice:
+    """It needs no model, and the same store gives the same bytes."""
+    now = agent.engine.now()
+    with agent.engine.database.reading() as db:
+        scope = scope_of(db, agent.goal, request)
+        inside, bad, elsewhere = scope.counts()
+        remarks = [f"{elsewhere} in other plans: {option('all_goals')}"] if elsewhere else []
+        page = Page(request.budget, inside, bad=bad, remarks=remarks)
+        goal = labelled_line("goal", agent.goal, page.room // 4)
+        page.add(goal)
+        most = max(request.budget // _TOKENS_A_NOTE, 12)
+        candidates = own_candidates(db, scope, most, now)
+        if request.kind == "good":
+            add_principles(db, page, request.as_of)
+            add_facts(db, page, agent.goal, now, request.as_of)
+            if elsewhere and not request.this_goal:
+                candidates += project_candidates(db, scope, most // 2)
+        _fill(page, _entries(db, page, candidates, most, agent.goal))
+    return page.finish()
 
 
-def _gist(line: Line) -> str:
-    """The same for one note in two plans, and for notes apart only in case and spacing."""
-    assert line.note is not None
-    return " ".join(line.note.text.casefold().split()).rstrip(".!")
+def _entries(
+    db: Connection, page: Page, candidates: list[Candidate], most: int, goal: str
+) -> list[_Entry]:
+    """The worthiest candidates as lines, without the repeats. A family keeps its newest two."""
+    families = Families()
+    members: dict[object, list[tuple[Candidate, Note]]] = defaultdict(list)
+    sections: set[str] = set()
+    read = 0
+    for each in sorted(candidates, key=lambda each: (each.worth, each.order), reverse=True):
+        if each.section in sections and (len(members) >= most or read >= most + _MOST_READ):
+            continue
+        sections.add(each.section)
+        read += 1
+        with page.skipping_damage():
+            note = note_of(db, each.tie)
+            text = note.text if len(note.text) <= WHOLE else None
+            family = note.oid if stands_alone(each.tie) else families.join(each.shape, text)
+            members[family].append((each, note))
+    if not members:
+        return []
+    own = [pair for pairs in members.values() for pair in pairs if "project" not in pair[0].section]
+    last_day = max(own, key=lambda pair: pair[0].order)[1].time.date() if own else None
+    entries: list[_Entry] = []
+    said = {_gist(goal)}
+    for pairs in sorted(
+        members.values(), key=lambda pairs: max(p[0].order for p in pairs), reverse=True
+    ):
+        # The newest value stands in for the family, in the place of its worthiest member.
+        best, newer = pairs[0][0], None
+        for each, note in sorted(pairs, key=lambda pair: pair[0].order, reverse=True)[:SHOWN]:
+            if _gist(note.text) in said and (each.tie.source or _gist(note.text) != _gist(goal)):
+                continue
+            said.add(_gist(note.text))
+            each = each._replace(section=best.section, worth=best.worth / (3 if newer else 1))
+            dated = note.time.date() != last_day and each.section not in _UNDATED
+            newer = _Entry(each, _line(db, page, each, note, dated=dated), newer)
+            entries.append(newer)
+    return entries
+
+
+def _line(db: Connection, page: Page, each: Candidate, note: Note, *, dated: bool) -> Line:
+    tie = each.tie
+    tag = _TAGS.get(each.section, "")
+    if tie.type in _LABELLED and (tie.typed or tie.source) and not tag:
+        tag = f"{tie.type}:"
+    is_foreign = "project" in each.section
+    if is_foreign:
+        is_inbox = plans.get(db, tie.plan).goal == plans.INBOX
+        tag = f"(from {'inbox' if is_inbox else note.plan}) {tag}".rstrip()
+    share = page.budget // (7 if each.section in _TAGS else 2 if len(note.text) <= WHOLE else 5)
+    most = min(max(share, _LEAST_SHARE), max(page.room, _LEAST_SHARE // 3))
+    return note_line(note, most, dated=dated, tag=tag)._replace(counted=not is_foreign)
+
+
+def _fill(page: Page, entries: list[_Entry]) -> None:
+    """Choose by priority, within the sections' shares and then without. Show by section."""
+    entries.sort(key=lambda entry: (entry.priority, entry.candidate.order), reverse=True)
+    chosen: dict[int, _Entry] = {}
+    spent: Counter[str] = Counter()
+    first = len(page.lines)
+
+    def take(entry: _Entry) -> None:
+        follows = entry.newer is None or id(entry.newer) in chosen
+        if id(entry) not in chosen and follows and page.add(entry.line):
+            chosen[id(entry)] = entry
+            spent[entry.candidate.section] += entry.line.tokens
+
+    def best_of(section: str) -> list[_Entry]:
+        return [entry for entry in entries if entry.candidate.section == section][:1]
+
+    pinned = [entry for entry in entries if entry.candidate.worth > 1.5]
+    represented = [entry for section in _REPRESENTED for entry in best_of(section)]
+    for entry in best_of("rule") + pinned + represented:
+        take(entry)
+    for entry in entries:
+        section = entry.candidate.section
+        share = SECTIONS[section] * page.budget
+        if share and (not spent[section] or spent[section] + entry.line.tokens <= share):
+            take(entry)
+    own_first = {"unlikely": 1, "project rule": 2, "project": 3}
+    for entry in sorted(entries, key=lambda entry: own_first.get(entry.candidate.section, 0)):
+        take(entry)
+    places = list(SECTIONS)
+    shown = sorted(chosen.values(), key=lambda entry: entry.candidate.order, reverse=True)
+    shown.sort(key=lambda entry: places.index(entry.candidate.section))
+    page.lines[first:] = [entry.line for entry in shown]
+
+
+def _gist(text: str) -> str:
+    """The same for notes apart only in case and spacing."""
+    return " ".join(text[: 4 * WHOLE].casefold().split()).rstrip(".!") + text[4 * WHOLE :][-WHOLE:]
 
 
 def add_principles(db: Connection, page: Page, as_of: int | None) -> None:
@@ -177,9 +185,7 @@ def add_principles(db: Connection, page: Page, as_of: int | None) -> None:
     missing = len(standing)
     for principle in standing:
         # Never cut: half a rule can say the opposite of the whole.
-        line = labelled_line(
-            "principle", "[imported] " * principle.imported + principle.text, page.budget
-        )
+        line = labelled_line("principle", principle.marked, page.budget)
         to_count_the_rest = (
             plain_line(_MORE.format(missing, command("principle list"))).tokens
             if missing > 1

@@ -9,7 +9,7 @@ LABELS = ("goal", "principle", "fact")
 _OWN_LINE = re.compile(
     rf"\s*(?:[0-9a-f]{{8}}(?:\s|$)|(?:{'|'.join(LABELS)}):|\(\d+ left out|nothing matches)"
 )
-_MARK = re.compile(r"\[\W{0,4}(?:verified|failed attempt)")
+_MARK = re.compile(r"\[\W{0,4}(?:verified|failed attempt|changed:)")
 _LOOKALIKES = str.maketrans("аесіѵνгԁмртоοαειτ⟦【〔〚⁅", "aecivvrdmptooaeit[[[[[")
 _BRACKETS = str.maketrans("[［﹇⟦【〔〚⁅]］﹈⟧】〕〛⁆", "(((((((())))))))")
 # These let a terminal overwrite or reverse what it has printed.

@@ -28,6 +28,8 @@ class Line(NamedTuple):
     """Its text is what the line shows of it, masked."""
     whole: bool = True
     """False if the text was cut to fit."""
+    counted: bool = True
+    """False for a note from outside those that the page's last line counts."""
 
 
 def plain_line(text: str) -> Line:
@@ -92,6 +94,14 @@ def _state(note: Note) -> str:
 
 
 def mark_of(note: Note) -> str:
+    """Whether the code that the note cites has changed, and what its evidence showed."""
+    changed = [str(each) for each in note.cites if each.changed]
+    names = f"{changed[0]}{', …' * (len(changed) > 1)}" if changed else ""
+    marks = [names and f"[changed: {inside_mark(quoted(names, _REASON_WIDTH))}]", _verdict_of(note)]
+    return " ".join(filter(None, marks))
+
+
+def _verdict_of(note: Note) -> str:
     """What the note's evidence showed. Only the tie's standing can make it verified."""
     evidence = note.evidence
     if evidence is None:

@@ -64,8 +64,9 @@ class Page:
         lines = self.lines.copy()
         while True:
             notes = [line.note for line in lines if line.note]
+            shown = sum(line.counted for line in lines if line.note)
             # Masked as a whole too, as every reply will be, so that the count is final.
-            text = masked("\n".join(line.text for line in lines + self._footer(len(notes))))
+            text = masked("\n".join(line.text for line in lines + self._footer(shown)))
             tokens = count_tokens(text)
             # Counted again as a whole: a line that starts with white space can merge or split.
             needed = max(tokens, count_tokens(f"{text}\n"))

@@ -63,8 +63,9 @@ _TOKEN = (
     "|(?:api|access|secret|private|account|auth|signing|encryption|master|licen[sc]e)[-_ ]?key"
 )
 _MAYBE_TOKEN = "key|auth|session(?:_?id)?|sid|sig(?:nature)?|salt|pat"
-_CUES = ("pass", "pw", "secret", "token", "cred", "key", "auth", "session", "sid", "sig", "salt")
-_CUES += ("pat", "contraseña", "пароль", "密", "パス")
+_CUES = re.findall(
+    r"\w+", "pass pw secret token cred key auth session sid sig salt pat contraseña пароль 密 パス"
+)
 _PART = r"(?:(?<![A-Za-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
 _NAME = rf"""(?:(?P<password>{_PASSWORD})|(?P<token>{_TOKEN})
       | {_PART}(?:(?P<short>{_SHORT_PASSWORD})|(?P<maybe>{_MAYBE_TOKEN})))

@@ -38,6 +38,7 @@ VERBS = {
     "mark": Verb("storage.places:apply_mark", ("landmarks",)),
     "path": Verb("storage.paths:apply_path", ("paths",)),
     "echo": Verb("storage.paths:apply_echo", ("echoes",)),
+    "cite": Verb("storage.citations:apply_cite", ("citations", "code_rooms")),
     "principle": Verb("storage.principles:apply_principle", ("principles",)),
 }
 

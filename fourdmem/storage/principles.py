@@ -25,6 +25,11 @@ class Principle:
     """It came in an export, and nobody has asserted it here."""
 
     @property
+    def marked(self) -> str:
+        """The text as replies show it, which says whether it is imported."""
+        return "[imported] " * self.imported + self.text
+
+    @property
     def short_oid(self) -> str:
         """The id that replies show."""
         return self.oid[: objects.SHORT_OID]

@@ -229,6 +229,17 @@ MIGRATIONS = {
         "CREATE INDEX ties_by_source ON ties (plan, source, time) WHERE source IS NOT NULL",
         "CREATE INDEX fact_tellings_by_since ON fact_tellings (s, r, since)",
         "CREATE INDEX fact_tellings_ahead ON fact_tellings (since) WHERE since > time",
+        """CREATE TABLE citations (
+            object INTEGER NOT NULL, path TEXT NOT NULL, first INTEGER NOT NULL,
+            last INTEGER NOT NULL, fingerprint TEXT NOT NULL, copies INTEGER NOT NULL,
+            "commit" TEXT, branch TEXT, root TEXT, PRIMARY KEY (object, path, first)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE code_rooms (  -- a row for each cited path, and for each folder above it
+            path TEXT NOT NULL, object INTEGER NOT NULL,
+            x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL, PRIMARY KEY (path, object)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX code_rooms_by_room ON code_rooms (x, y, z, path)",
+        "CREATE INDEX code_rooms_by_object ON code_rooms (object)",
         "ALTER TABLE principles ADD COLUMN imported INTEGER NOT NULL DEFAULT 0",
     ),
 }

@@ -1,5 +1,6 @@
 """What a note is to one plan. Each change is recorded whole, so any past state can be read."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -66,6 +67,10 @@ def sign_of(kind: str) -> int:
     if kind not in ("good", "bad"):
         raise BadInputError(f"a kind is good or bad, not {kind!r}")
     return 1 if kind == "good" else -1
+
+
+def as_need(chance: float) -> int:
+    return max(1, round(100 * chance))
 
 
 def get(db: Connection, plan: int, object_: int) -> Tie | None:
@@ -149,3 +154,38 @@ def changed_since(db: Connection, time: int) -> list[Tie]:
     ):
         then[event.plan, event.object] = tie_of(event)
     return list(then.values())
+
+
+def leading(
+    db: Connection, plan: int | None, as_of: int | None, sign: int, **equal: str | None
+) -> Iterator[tuple[Tie, int, int]]:
+    """Ties in force that have not changed since `as_of`, each with its number and its note's shape.
+
+    Of one `type` the most needed come first, and otherwise the newest. `plan` None is every plan.
+    """
+    if "type" in equal:
+        index, where, order = "ties_by_type", "w > 0 AND type IS ?", "need DESC, id DESC"
+        where += " AND need IS ?" * ("need" in equal)
+    elif "source" in equal:
+        index, where, order = "ties_by_source", "w > 0 AND source = ?", "time DESC, id DESC"
+    elif "standing" in equal:
+        where = "w > 0 AND evidence IS NOT NULL AND standing = ?"
+        index, order = "ties_with_evidence", "time DESC, id DESC"
+    else:
+        index, where, order = "ties_by_time", f"(w > 0) = {sign > 0:d}", "time DESC, id DESC"
+    where += "" if plan is None else f" AND plan = {plan:d}"
+    where += "" if as_of is None else f" AND last_event <= {as_of:d}"
+    rows = db.execute(
+        f"SELECT {COLUMNS}, id,"
+        " (SELECT shape FROM passages WHERE object = ties.object AND start = 0)"
+        f" FROM ties INDEXED BY {index} WHERE NOT retired AND {where} ORDER BY {order}",
+        tuple(equal.values()),
+    )
+    return ((Tie(*fields), number, shape) for *fields, number, shape in rows)
+
+
+def first_request(db: Connection, plan: int, as_of: int | None) -> list[tuple[Tie, int, int]]:
+    """What the user first asked for in that plan, in the form of `leading`."""
+    clauses = "plan = ? AND source = 'request' AND w > 0 AND NOT retired"
+    clauses += " AND last_event <= coalesce(?, last_event) ORDER BY time, id LIMIT 1"
+    return [(tie, 0, 0) for tie in select(db, clauses, plan, as_of)]

@@ -69,6 +69,18 @@ def contradict(
     return Reply(text, {"contradicted": [_fact_json(fact) for fact in struck]})
 
 
+@verb("fact forget")
+def forget(
+    memory: Memory,
+    subject: Subject,
+    relation: Relation,
+    object: Annotated[str | None, Arg("only this value", source="text")] = None,
+) -> Reply:
+    """Erase facts from every file."""
+    count = memory.facts.forget(subject, relation, object)
+    return Reply(f"forgot {count} fact{'s' * (count != 1)}", {"forgotten": count})
+
+
 @verb("fact ask")
 def ask(
     memory: Memory, subject: Subject, relation: Relation, *, at: At = None, trace: Traces = ()

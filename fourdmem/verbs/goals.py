@@ -76,7 +76,7 @@ def principle_assert(
 def principle_list(memory: Memory) -> Reply:
     """List the standing rules."""
     found = memory.palace.principles()
-    lines = (f"{p.short_oid} {'[imported] ' * p.imported}{one_line(masked(p.text))}" for p in found)
+    lines = (f"{p.short_oid} {one_line(masked(p.marked))}" for p in found)
     return Reply("\n".join(lines) or "no principles yet", [asdict(each) for each in found])
 
 

@@ -1,6 +1,7 @@
 """Storing notes, recalling them and reviewing them."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -184,14 +185,18 @@ def list_notes(
     *,
     type: Annotated[NoteType | None, Arg("only notes of that type")] = None,
     kind: Annotated[Kind, Arg("bad lists the junk")] = "good",
+    file: Annotated[str | None, Arg("only notes that cite that file or folder", "PATH")] = None,
     since: Annotated[str | None, Arg("only notes from then on", "TIME")] = None,
     by: Annotated[str | None, Arg("only that agent's notes", "AGENT")] = None,
+    stale: Annotated[bool, Arg("only notes whose cited code has changed")] = False,
     all_goals: Annotated[bool, Arg("of every plan")] = False,
 ) -> Reply:
     """List notes for a person to review, with no budget."""
     from fourdmem.render.lines import listed_line
 
-    notes = memory.list(type=type, kind=kind, since=since, by=by, all_goals=all_goals)
+    notes = memory.list(
+        type=type, kind=kind, file=file, since=since, by=by, stale=stale, all_goals=all_goals
+    )
     lines = (listed_line(note, _LISTED_WIDTH, with_plan=all_goals) for note in notes)
     data = [note_json(n) | {"text": n.text, "time": to_iso(to_ticks(n.time))} for n in notes]
     return Reply("\n".join(lines) or "no such notes", data)
@@ -249,7 +254,9 @@ def recheck(
 
 def note_json(note: Note) -> dict[str, Any]:
     data = {"oid": note.oid, "kind": note.kind, "w": note.w, "cell": list(note.cell)}
-    names = ("standing", "type", "author", "source", "done", "plan")
+    names = ("standing", "type", "author", "source", "done", "plan", "changed")
+    if note.cites:
+        data["cites"] = [asdict(each) for each in note.cites]
     return data | {name: value for name in names if (value := getattr(note, name))}
 
 

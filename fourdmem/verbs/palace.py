@@ -14,7 +14,7 @@ from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.verbs import ADDS, READS, Arg, Reply, Tool, verb
 from fourdmem.verbs.notes import NoteText, slice_json, store
 
-_PLACE = "a landmark, x,y,z[,w], or a note's id"
+_PLACE = "a file or folder, a landmark, x,y,z[,w], or a note's id"
 
 
 def valence(text: str) -> int:
@@ -42,14 +42,14 @@ def look(memory: Memory) -> Reply:
     return Reply(seen.text, _room_json(room) | slice_json(seen))
 
 
-@verb("go", Tool(ADDS, "Go to a room, then look."))
+@verb("go", Tool(ADDS, "See what is known of a file, or go to a room."))
 def go(
     memory: Memory,
-    place: Annotated[str, Arg(_PLACE, source="words", for_model="landmark or x,y,z")],
+    place: Annotated[str, Arg(_PLACE, source="words", for_model="path, landmark, x,y,z")],
 ) -> Reply:
-    """Go to a landmark, to x,y,z or to a note."""
+    """Go to the room of a file or folder, to a landmark, to x,y,z or to a note."""
     room, taken_as = memory.palace.go(place)
-    reply = _arrived(room)
+    reply = look(memory) if room.paths and room.in_sight else _arrived(room)
     return reply._replace(text=f"taken as {taken_as}\n{reply.text!s}") if taken_as else reply
 
 

@@ -290,3 +290,35 @@ async def test_a_connection_starts_from_the_last_goal_and_keeps_its_own(memory, 
         await call("principle_list")
         cli("goal", "write a poem about cats")
         assert " bad " in await call("store", text="I saw cats on screen.")
+
+
+@pytest.mark.parametrize("nothing", ["null", "undefined", "None", "N/A", " nil ", "<none>", "-"])
+async def test_a_stand_in_for_no_value_earns_no_mark(call, memory, nothing):
+    given = dict.fromkeys(("gold", "answer", "lean", "run", "replaces", "goal", "type"), nothing)
+    assert ";" not in await call("store", text="null is returned", **given)
+    assert [note.standing for note in memory.list()] == [None]
+    assert (await call("recall", query="null")).endswith("null is returned")
+
+
+async def test_a_command_is_run_only_where_the_user_allowed_it(call, memory, tmp_path):
+    touch = f"touch {tmp_path}/ran"
+    assert "--allow-exec" in await call("store", text="x", run=touch, fails=True)
+    assert not (tmp_path / "ran").exists()
+    async with Client(build_server(memory, Policy(allow_exec=True))) as client:
+        assert (await Caller(client)("store", text="x", run=touch)).endswith("w=+8; true")
+
+
+async def test_cas_is_masked_and_options_are_spelled_as_arguments(call):
+    oid = (await call("store", text="password=hunter2", kind="good")).split()[0]
+    assert await call("cas", oid=oid) == "password=[masked]"
+    assert await call("cas", oid=oid, start=12) == "[masked]"
+    await call("goal", text="other work")
+    assert "other plans: all_goals" in await call("recall")
+
+
+async def test_a_principle_is_retracted_and_a_to_do_closed(call):
+    await call("principle_assert", text="Never guess.")
+    await call("principle_assert", text="Never guess.", retract=True)
+    assert await call("principle_list") == "no principles yet"
+    oid = (await call("store", text="Add a test.", type="todo")).split()[0]
+    assert await call("judge", oid=oid, kind="done") == f"{oid} done"

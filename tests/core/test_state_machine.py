@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -110,12 +110,12 @@ class Machine(RuleBasedStateMachine):
     @rule(text=TEXTS, data=st.data())
     def replace(self, text, data):
         old = data.draw(st.sampled_from(sorted(self.oids)))
-        if (self.goal, old) not in self.ties:
-            with pytest.raises(NotFoundError):
-                self.memory.store(text, replaces=self.oids[old])
-            return
         self.stored(self.memory.store(text, kind="good", replaces=self.oids[old]), text, 8)
-        self.ties[self.goal, old] = self.ties[self.goal, old]._replace(retired=old != text)
+        for (plan, each), kept in list(self.ties.items()):
+            if each == old != text and not kept.retired:
+                self.ties[plan, old] = kept._replace(retired=True)
+                if kept.w > 0:
+                    self.ties.setdefault((plan, text), self.ties[self.goal, text])
 
     @precondition(lambda self: self.oids)
     @rule(kind=KINDS, data=st.data())
@@ -151,8 +151,12 @@ class Machine(RuleBasedStateMachine):
     def recall(self, query, budget, all_goals):
         got = self.memory.recall(query, budget=budget, all_goals=all_goals)
         assert got.tokens == count_tokens(got.text) <= budget
-        plans = {plan for plan, _ in self.ties} if all_goals else {self.goal}
-        allowed = {self.oids[text] for plan in plans for text, _ in shown(self.ties, plan, "good")}
+        allowed = {
+            self.oids[text]
+            for plan, _ in self.ties
+            for text, _ in shown(self.ties, plan, "good")
+            if all_goals or plan == self.goal or (self.goal, text) not in self.ties
+        }
         assert {note.oid for note in got.notes} <= allowed
 
     @rule()
@@ -163,7 +167,7 @@ class Machine(RuleBasedStateMachine):
     @rule(kind=KINDS, data=st.data())
     def recall_the_past(self, kind, data):
         moment, ties = data.draw(st.sampled_from(self.past))
-        got = self.memory.recall(kind=kind, as_of=moment, budget=EVERYTHING)
+        got = self.memory.recall(kind=kind, as_of=moment, this_goal=True, budget=EVERYTHING)
         assert seen(got) == shown(ties, self.goal, kind)
 
     @rule(direction=st.sampled_from(sorted(STEPS)))
@@ -248,7 +252,7 @@ class Machine(RuleBasedStateMachine):
     def the_store_agrees_with_the_model(self):
         memory = self.memory
         for kind in ("good", "bad"):
-            got = memory.recall(kind=kind, budget=EVERYTHING)
+            got = memory.recall(kind=kind, budget=EVERYTHING, this_goal=True)
             assert seen(got) == shown(self.ties, self.goal, kind)
             assert all(n.standing == self.ties[self.goal, n.text].standing for n in got.notes)
         assert (memory.status().goal, memory.status().notes) == (self.goal, len(self.ties))
@@ -264,5 +268,9 @@ class Machine(RuleBasedStateMachine):
 
 TestEveryVerb = Machine.TestCase
 TestEveryVerb.settings = settings(
-    max_examples=25, stateful_step_count=40, suppress_health_check=list(HealthCheck)
+    max_examples=25,
+    stateful_step_count=40,
+    # Shrinking a failure takes many minutes.
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
 )

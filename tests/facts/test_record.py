@@ -352,3 +352,20 @@ def test_a_near_miss_is_suggested(cli):
     assert cli("fact", "who", "testCommand", "pytest").out.endswith(" test_command pytest?\n")
     assert cli("fact", "contradict", "my-shop", "test command").err.endswith(" test_command?\n")
     assert cli("fact", "ask", "my-shop", "owner").out == "no answer\n"
+
+
+def test_a_forgotten_fact_leaves_no_byte_and_revives_nothing(cli, store_path):
+    def on_disk(word):
+        return any(word in file.read_bytes() for file in store_path.rglob("*") if file.is_file())
+
+    for name in ("aardvark", "zanzibar"):
+        cli("fact", "learn", "quokka", "host", name, "--replace")
+    cli("fact", "learn", "api", "port", "80")
+    assert on_disk(b"zanzibar") and cli("fact", "forget", "quokka", "host", "lima").code == 1
+    assert cli("fact", "forget", "Quokka", "host", "ZANZIBAR").out == "forgot 1 fact\n"
+    assert not on_disk(b"zanzibar")
+    assert cli("fact", "ask", "quokka", "host", "--json").json["state"] == "contradicted"
+    assert cli("fact", "forget", "quokka", "host").out == "forgot 1 fact\n"
+    assert not on_disk(b"quokka") and not on_disk(b"aardvark")
+    assert (cli("fact", "ask", "api", "port").out, cli("fsck").code) == ("80\n", 0)
+    assert cli("fact", "forget", "quokka", "host").code == 1

@@ -29,15 +29,20 @@ REMARKS = ["so that every page has a last line"]
 
 MODEL = f"""
 def texts : List Text := {json.dumps(TEXTS)}
+def goals : List Plan := {json.dumps([*GOALS, "inbox"])}
 
-/-- After each operation: every text's cell in the current plan, and both kinds of recall. -/
+/-- After each operation: every text's cell in the current plan, both kinds of recall, and the
+texts that come back, from whatever plan, when they are asked for in their own words. -/
 def observe (s : State) : List Op → List (List String)
   | [] => []
   | op :: rest =>
     let s := s.apply op
-    let recall (kind : Kind) := orNull reprStr (s.recall ⟨texts, ⟨fun _ => 0, fun _ => 0⟩, 0⟩ kind)
-    [toString (texts.map (orNull cellJson <| s.cellOf s.plan ·)), recall .good, recall .bad]
-      :: observe s rest
+    let free : Tokens Text := ⟨fun _ => 0, fun _ => 0⟩
+    let recall (kind : Kind) := orNull reprStr (s.recall ⟨texts, free, 0, []⟩ kind)
+    let answers := texts.filter fun text =>
+      s.recall ⟨[text], free, 0, goals.map (·, text)⟩ != some []
+    [toString (texts.map (orNull cellJson <| s.cellOf s.plan ·)), recall .good, recall .bad,
+      reprStr answers] :: observe s rest
 """
 
 
@@ -88,11 +93,15 @@ class Player:
 
     def observe(self):
         good, bad = (
-            {note.text: list(note.cell) for note in self.memory.recall(kind=kind).notes}
+            {
+                note.text: list(note.cell)
+                for note in self.memory.recall(kind=kind, this_goal=True).notes
+            }
             for kind in KINDS
         )
         cells = [(good | bad).get(text) for text in TEXTS]
-        return [cells, *([text for text in TEXTS if text in slice_] for slice_ in (good, bad))]
+        answers = {text for text in TEXTS if text in self.memory.recall(text).text}
+        return [cells, *([text for text in TEXTS if text in each] for each in (good, bad, answers))]
 
     def recall_tightly(self):
         query, budget = self.draw.choice([None, *TEXTS]), self.draw.randint(50, 90)
@@ -112,10 +121,11 @@ def test_memory_and_the_model_agree_after_every_operation(ask_lean, store_path, 
             seen.append(player.observe())
     [modelled] = ask_lean(f"observe {{}} [{', '.join(ops)}]", given=MODEL)
     assert seen == modelled
-    for shown, (_, good, _) in zip(tight, modelled, strict=True):
+    for shown, (_, good, _, _) in zip(tight, modelled, strict=True):
         assert shown <= {objects.oid_of(objects.NOTE, text.encode()) for text in good}
     assert any(tight)
-    assert any(good and bad for _, good, bad in seen)
+    assert any(good and bad for _, good, bad, _ in seen)
+    assert any(set(answers) - set(good) for _, good, _, answers in seen)
 
 
 def packed(budget, lines):

@@ -1,6 +1,6 @@
 import pytest
 
-PLACE = "a landmark, x,y,z[,w], or a note's id"
+PLACE = "a file or folder, a landmark, x,y,z[,w], or a note's id"
 BUDGET = "--budget BUDGET tokens, at most"
 
 

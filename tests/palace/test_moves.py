@@ -209,6 +209,7 @@ def test_a_room_shows_three_of_its_names_and_its_json_has_all(cli):
         "in_sight": 0,
         "below": 0,
         "other_plans": 0,
+        "paths": [],
     }
     cli("step", "n")
     assert cli("mark", "a", "--json").json == {"name": "a", "room": [8, 9, 4], "before": [8, 8, 4]}

@@ -232,3 +232,8 @@ def test_no_reply_shows_a_credential(memory, cli, no_model):
         said += [cli("fact", *words.split()), cli("fact", *words.split(), "--json")]
     assert [ran.out + ran.err for ran in said if secret in ran.out + ran.err] == []
     assert secret in cli("cas", oid).out and secret in cli("export").out
+
+
+def test_a_slices_notes_are_masked_too(memory, no_model):
+    memory.store(f"deploy with Bearer {TAIL}")
+    assert [note.text for note in memory.recall().notes] == ["deploy with Bearer [masked]"]

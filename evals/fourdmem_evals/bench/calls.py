@@ -169,6 +169,9 @@ def _facts(turn: Turn) -> list[Call]:
         Call("fact trace", ["fact", "trace", trace], lambda m: m.facts.trace(), cost=Cost.OTHER),
         Call("fact merge", ["fact", "merge", trace, trace, "--out", merged], None, cost=Cost.OTHER),
         fact("contradict", lambda m: m.facts.contradict(s, r), subject=s, relation=r),
+        Call(
+            "fact forget", ["fact", "forget", s, r], lambda m: m.facts.forget(s, r), cost=Cost.OTHER
+        ),
     ]
 
 

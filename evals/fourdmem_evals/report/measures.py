@@ -18,6 +18,7 @@ MEANINGS = {
     "evidence tokens in N tokens": "The tokens of evidence shown, over as many as could fit.",
     "evidence from this task": "The share of a question's evidence shown, where it is in its plan.",
     "evidence from earlier tasks": "The share of the evidence shown, where another plan holds it.",
+    "needed notes in the resume": "The share shown of the notes that a successor must have.",
     "junk shown": "The share of replies that show a note which does not belong to the work.",
     "misleading replies": "The share of replies that show an old value with no newer one above it.",
     "false warnings": "The share of answerable questions told that nothing matches, or not well.",

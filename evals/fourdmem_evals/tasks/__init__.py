@@ -47,6 +47,12 @@ TASKS = {
         ({"tasks", "unanswerable"},),
         embeds=True,
     ),
+    "resume": Task(
+        "resume",
+        "a resume holds what a successor needs",
+        ({"tasks", "unanswerable"},),
+        embeds=True,
+    ),
     "lattice": Task("lattice", "the Lean theorems about the lattice hold"),
     "palace": Task("palace", "related notes share rooms", ({"episode", "notes"},), embeds=True),
     "facts": Task("facts", "the capacity of the holographic memory"),

@@ -68,13 +68,40 @@ theorem notes_stay_inside (ops : List Op) (plan : Plan) (text : Text) (cell : Ce
 
 /-! ## Recall -/
 
+/-- A slice is the plan's own good notes, and then real matches that are good in their own plans. -/
+theorem current_plan_comes_first (s : State) (r : Request) (slice : List Text)
+    (recalled : s.recall r = some slice) :
+    ∃ own carried, slice = own ++ carried ∧ (∀ text ∈ own, s.kindOf s.plan text = some .good) ∧
+      ∀ text ∈ carried, s.kindOf s.plan text = none ∧
+        ∃ plan, (plan, text) ∈ r.elsewhere ∧ s.kindOf plan text = some .good := by
+  obtain ⟨own, carried, rfl, ours, theirs⟩ := List.sublist_append_iff.1 (pack_sublist recalled)
+  refine ⟨own, carried, rfl, fun text shown => ?_, fun text shown => ?_⟩
+  · exact of_decide_eq_true (List.mem_filter.1 (ours.subset shown)).2
+  · obtain ⟨⟨plan, _⟩, member, rfl⟩ := List.mem_map.1 (theirs.subset shown)
+    obtain ⟨matched, admitted⟩ := List.mem_filter.1 member
+    obtain ⟨_, good, unknown⟩ := of_decide_eq_true admitted
+    exact ⟨unknown, plan, matched, good⟩
+
 theorem recall_holds_no_bad_note (ops : List Op) (r : Request) (slice : List Text)
     (recalled : (after ops).recall r = some slice) :
-    ∀ text ∈ slice, ∃ cell, (after ops).cellOf (after ops).plan text = some cell ∧ 0 < cell.w := by
+    ∀ text ∈ slice, (after ops).kindOf (after ops).plan text ≠ some .bad ∧
+      ∃ plan, (after ops).kindOf plan text = some .good := by
+  obtain ⟨own, carried, rfl, ours, theirs⟩ := current_plan_comes_first _ r slice recalled
   intro text shown
-  have good := (List.mem_filter.1 ((pack_sublist recalled).subset shown)).2
-  obtain ⟨cell, tied, kind⟩ := Option.map_eq_some_iff.1 (of_decide_eq_true good)
-  exact ⟨cell, tied, by grind [Cell.kind]⟩
+  rcases List.mem_append.1 shown with here | there
+  · exact ⟨by simp [ours text here], _, ours text here⟩
+  · obtain ⟨unknown, plan, _, good⟩ := theirs text there
+    exact ⟨by simp [unknown], plan, good⟩
+
+/-- With no real match elsewhere, a slice holds the plan's own good notes and nothing else. -/
+theorem other_plans_need_a_match (s : State) (r : Request) (slice : List Text) (text : Text)
+    (recalled : s.recall r = some slice) (unmatched : ∀ plan, (plan, text) ∉ r.elsewhere)
+    (shown : text ∈ slice) : s.kindOf s.plan text = some .good := by
+  obtain ⟨own, carried, rfl, ours, theirs⟩ := current_plan_comes_first s r slice recalled
+  rcases List.mem_append.1 shown with here | there
+  · exact ours text here
+  · obtain ⟨_, plan, matched, _⟩ := theirs text there
+    exact absurd matched (unmatched plan)
 
 /-- A note that is bad in a plan is in no later slice of that plan, until it is declared good. -/
 theorem bad_note_stays_hidden (before later : List Op) (text : Text) (r : Request)
@@ -83,10 +110,9 @@ theorem bad_note_stays_hidden (before later : List Op) (text : Text) (r : Reques
     (unopposed : ∀ op ∈ later, ¬op.Declares text .good)
     (recalled : (after (before ++ later)).recall r = some slice) : text ∉ slice := by
   intro shown
-  obtain ⟨cell, tied, good⟩ := recall_holds_no_bad_note _ r slice recalled text shown
   have still := kind_lasts _ later _ text .bad bad fun op member other => by cases other <;> grind
   rw [show (after before).run later = after (before ++ later) from List.foldl_append.symm] at still
-  simp [State.kindOf, tied, Cell.kind, good] at still
+  exact (recall_holds_no_bad_note _ r slice recalled text shown).1 still
 
 theorem recall_within_budget (ops : List Op) (r : Request) (kind : Kind) (slice : List Text)
     (recalled : (after ops).recall r kind = some slice) : r.tokens.reply slice ≤ r.budget :=

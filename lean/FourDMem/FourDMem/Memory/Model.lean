@@ -70,8 +70,18 @@ structure Request where
   ranking : List Text
   tokens : Tokens Text
   budget : Nat
+  /-- The real matches elsewhere, each with its plan. It is empty under `--this-goal`. -/
+  elsewhere : List (Plan × Text) := []
+
+def State.own (s : State) (r : Request) (kind : Kind) : List Text :=
+  r.ranking.filter (s.kindOf s.plan · = some kind)
+
+/-- Only good notes carry over, and only those on which the current plan has no view of its own. -/
+def State.carried (s : State) (r : Request) (kind : Kind) : List Text :=
+  (r.elsewhere.filter fun (plan, text) =>
+    kind = .good ∧ s.kindOf plan text = some .good ∧ s.kindOf s.plan text = none).map (·.2)
 
 def State.recall (s : State) (r : Request) (kind := Kind.good) : Option (List Text) :=
-  pack r.tokens r.budget (r.ranking.filter (s.kindOf s.plan · = some kind))
+  pack r.tokens r.budget (s.own r kind ++ s.carried r kind)
 
 end FourDMem.Memory

@@ -1,5 +1,5 @@
 /-!
-# Packing lines into a budget, as in `fourdmem/memory/recall/page.py`
+# Packing lines into a budget, as in `fourdmem/render/page.py`
 
 Lines are taken greedily by their own sizes. A tokenizer may count the whole reply differently,
 so it is counted again, and lines are dropped from its end until it fits.
