@@ -158,6 +158,8 @@ class Setup:
             elif not _starts_with(present, server):
                 present.update(server)
             if is_codex and not remove:
+                # Or the agent must search for `store`. Codex cannot keep single tools loaded.
+                servers[SERVER_NAME].setdefault("omit_tools_from", ["deferred"])
                 with section(servers[SERVER_NAME], "env_vars", []) as names:
                     names.extend(name for name in VARIABLES if name not in list(names))
 

@@ -56,8 +56,7 @@ def answer(
 
     A failure is one line on stderr and no more.
     """
-    named = (known for known in EVENTS if _letters(known) == _letters(event))
-    if (known := next(named, None)) is None:
+    if (known := event_named(event)) is None:
         print(f"fourdmem: no hook for {event!r}; there are {', '.join(EVENTS)}", file=sys.stderr)
         return None
     fields = _within(_INPUT_SECONDS, _read_input) or {}
@@ -223,8 +222,10 @@ class Hook:
         return masked(slice_.text)
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[-_]", "", name).casefold()
+def event_named(name: str) -> str | None:
+    """The event, however it is spelled: `PostToolUse` is `post-tool-use`."""
+    letters = re.sub(r"[-_]", "", name).casefold()
+    return next((event for event in EVENTS if event.replace("-", "") == letters), None)
 
 
 def _existing(folder: str | None) -> Path | None:

@@ -14,6 +14,8 @@ from fourdmem.storage.database import BUSY_SECONDS, Connection
 from fourdmem.storage.ties import Tie
 
 _BRIEF_SECONDS = 1
+_SURELY_A_RULE = 0.8
+"""Below this need, what reads like a rule is mostly a request for now."""
 
 
 def catch_up(engine: Engine, *, insist: bool = False) -> None:
@@ -95,7 +97,11 @@ class Intake:
         elif entry.source != "goal":
             named = objects.matching(db, entry.note, objects.NOTE)
             if text := (objects.get(db, named[0][0]).text if named else entry.text):
-                self._note(db, goal, entry._replace(text=text))
+                rules = _rules_in(text) if entry.source == "request" else []
+                if rules != [text]:
+                    self._note(db, goal, entry._replace(text=text))
+                for rule in rules:
+                    self._note(db, goal, entry._replace(source="rule", text=rule))
 
     def _note(self, db: Connection, goal: str, entry: Entry) -> None:
         from fourdmem.memory.store import Draft, keep, vet
@@ -115,7 +121,10 @@ class Intake:
                 if earlier and command_in(earlier.text) == command_in(entry.text):
                     ties.save(db, old._replace(retired=True), self._time(entry))
         draft = Draft(entry.text, goal, time=entry.time, author=entry.agent, source=entry.source)
-        draft = draft._replace(type="todo" if entry.source == "todo" else None, done=entry.done)
+        type_ = entry.source if entry.source in ("todo", "rule") else None
+        draft = draft._replace(
+            type=type_, done=entry.done, imported=self._imported and type_ == "rule"
+        )
         vet(self._engine, draft)
         keep(self._engine, [draft], embed=False)
         if not tie:
@@ -135,6 +144,15 @@ class Intake:
 
     def _time(self, entry: Entry) -> int:
         return self._engine.now() if entry.time is None else entry.time
+
+
+def _rules_in(request: str) -> list[str]:
+    """Each becomes a note of its own, since a rule is needed long after its request."""
+    from fourdmem.capture.prompts import statements
+    from fourdmem.judge import infer_type
+
+    read = ((each, infer_type(each)) for each in dict.fromkeys(statements(request)))
+    return [each for each, found in read if found.type == "rule" and found.need >= _SURELY_A_RULE]
 
 
 def _identity(entry: Entry, at: int) -> object:

@@ -78,6 +78,14 @@ def continues(typed: str) -> bool:
     return _CONTINUES.match(typed[:_LONGEST_ASSENT]) is not None
 
 
+def statements(typed: str) -> list[str]:
+    """The sentences that may be standing rules: no question, and nothing pasted as code."""
+    prose = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", typed)
+    lines = (line for line in prose.splitlines() if not line.startswith(("   ", "\t", ">")))
+    found = (part.strip("-*\\ ") for line in lines for part in re.split(r"(?<=[.!?])\s+", line))
+    return [each for each in found if " " in each and len(each) < 240 and each[-1] not in "?:"]
+
+
 def bare_summary(summary: str) -> str:
     """A compaction's summary, without the client's words around it or the model's drafting."""
     bare = _SUMMARY_START.sub("", _SUMMARY_START.sub("", summary).lstrip())

@@ -44,6 +44,7 @@ class Draft(NamedTuple):
     author: str | None = None
     source: str | None = None
     done: bool = False
+    imported: bool = False
 
 
 def vet(engine: Engine, draft: Draft) -> None:
@@ -92,7 +93,7 @@ def _keep(
 
     earlier = ties.get(db, plan.id, note.id)
     if earlier:
-        tie = earlier._replace(time=max(time, earlier.time), retired=False, imported=False)
+        tie = earlier._replace(time=max(time, earlier.time), retired=False)
     else:
         w = CAPTURED if draft.source else DOUBTFUL
         if model and draft.kind is None and draft.type is None and plan.goal != plans.INBOX:
@@ -130,7 +131,7 @@ def _cited_by(draft: Draft, now: int) -> list[Cited]:
 
 def _as_told(db: Connection, tie: Tie, draft: Draft, corrected: Tie | None) -> Tie:
     """What the caller said outranks what the judge thought."""
-    tie = tie._replace(done=draft.done)
+    tie = tie._replace(done=draft.done, imported=draft.imported)
     if corrected and corrected.w > 0:
         # Otherwise a correction could hide both itself and the note that it corrects.
         tie = tie._replace(

@@ -56,7 +56,7 @@ def test_each_client_gets_its_own_format(cli, project):
     }
     codex = tomllib.loads(files[".codex/config.toml"].decode())["mcp_servers"]["fourdmem"]
     assert {"FOURDMEM_STORE", "FOURDMEM_AGENT", "FOURDMEM_MODEL"} < set(codex.pop("env_vars"))
-    assert codex == COMMAND
+    assert codex == COMMAND | {"omit_tools_from": ["deferred"]}
     cursor = json.loads(files[".cursor/mcp.json"])["mcpServers"]["fourdmem"]
     assert cursor["args"] == [*COMMAND["args"], "--cwd", str(project)]
     words = ["-P", "-m", "fourdmem", "hook", "session-start"]

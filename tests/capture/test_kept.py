@@ -221,3 +221,18 @@ VALUES = st.recursive(
 def test_any_message_gives_entries_that_can_be_stored(event, fields):
     for entry in Conversation("1", "default").hear(Message(event, fields), "/shop"):
         assert entry.text.encode().decode() == entry.text
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Never push to main.", f"{TASK}. Never push to main. Is it slow?"]
+)
+def test_a_rule_in_a_prompt_reaches_the_resume_of_later_plans(window, memory, prompt):
+    agent = window()
+    agent.ask("Speed up the checkout")
+    agent.ask(prompt)
+    agent.ask("Why does this fail?\n```\nNever call it twice.\n```")
+    assert [note.text for note in memory.list(type="rule")] == ["Never push to main."]
+    agent.clear()
+    agent.ask("Write the guide to installing")
+    resume = agent.start("compact")
+    assert "Never push to main." in resume and "checkout" not in resume

@@ -164,3 +164,10 @@ def test_a_trajectory(cli, tmp_path, captured, bare):
         "the patch",
         "Done.",
     ]
+
+
+def test_a_rule_from_a_log_shows_as_imported(imported, memory):
+    imported([turn("user", f"{TASK} Never push to main.")])
+    assert [(note.text, note.imported) for note in memory.list(type="rule")] == [
+        ("Never push to main.", True)
+    ]

@@ -6,6 +6,7 @@ The module has `run(setup: Setup) -> Iterator[Row]`, and is imported only when i
 SUITES = {
     "memory": ("memory", "every verb through Python, MCP and the command line, as a plan grows"),
     "million": ("million", "recall among a million notes, whose vectors are synthetic"),
+    "hooks": ("hooks", "each hook against a bare Python and a one-shot recall"),
     "peers": ("peers", "store, recall and start-up against other memory servers"),
     "lean": ("lean", "audited checks against a lean process for each"),
     "maths": ("maths", "batches and one-shot checks against plain Math-Verify"),

@@ -25,6 +25,11 @@ MEANINGS = {
     "unanswerable questions warned": "The share of questions with no answer that were told so.",
     "questions answered": "The share of questions whose reply shows any note at all.",
     "tokens a reply": "The mean length of a reply.",
+    "needs named": "The share of the requests, files and test commands below that a resume names.",
+    "first request named": "The share of resumes that show how the user's first request begins.",
+    "latest request named": "The share of resumes that show how the latest request begins.",
+    "edited files named": "The share of the last three files edited that a resume names.",
+    "last test command named": "The share of resumes that show the last command that ran tests.",
     "theorems proved": "The share of the theorems about the lattice that Lean accepts.",
     "keys equal to Lean's": "The share of cells to which Python and Lean give the same key.",
     "room-mates from the own episode": (

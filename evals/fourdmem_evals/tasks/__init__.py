@@ -53,6 +53,7 @@ TASKS = {
         ({"tasks", "unanswerable"},),
         embeds=True,
     ),
+    "capture": Task("capture", "hooks alone keep enough to resume from", ({"events", "needs"},)),
     "lattice": Task("lattice", "the Lean theorems about the lattice hold"),
     "palace": Task("palace", "related notes share rooms", ({"episode", "notes"},), embeds=True),
     "facts": Task("facts", "the capacity of the holographic memory"),
