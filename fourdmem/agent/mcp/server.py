@@ -37,7 +37,8 @@ class _Connection:
     """One client's own goal and position."""
 
     def __init__(self, memory: Memory, policy: Policy, *, has_window: bool) -> None:
-        self.callers, self.policy = Callers(memory, has_window=has_window), policy
+        self.memory, self.policy = memory, policy
+        self.callers = Callers(memory, has_window=has_window)
         self.turn = anyio.Lock()
         memory.catch_up()
         memory.agent.settle()
