@@ -20,6 +20,8 @@ from fourdmem_harness.verdict import Outcome, Verdict
 MAX_JOBS = 256
 READ_AHEAD_BYTES = 64 * 1024 * 1024
 """How much input may be held beyond the first line that has no verdict yet."""
+SETTLED_BYTES = 4 * 1024 * 1024
+"""The same while no check is running, when reading ahead would gain nothing."""
 LINE_OVERHEAD_BYTES = 4096
 GATHER_SECONDS = 0.01
 LOG_SECONDS = 30
@@ -219,7 +221,7 @@ class _Courier(Generic[L]):
         self._deliver = deliver
         self._changed = threading.Condition()
         self._lines: list[_Line[L]] = []
-        self._backlog = 0
+        self._backlog = self._running = 0
         self._closed = False
         self._error: Exception | None = None
         threading.Thread(target=self._run, daemon=True).start()
@@ -228,8 +230,11 @@ class _Courier(Generic[L]):
         with self._changed:
             self._lines.append(line)
             self._backlog += line.size
+            self._running += callable(line.result)
             self._changed.notify()
-        self.wait_for_backlog(READ_AHEAD_BYTES)
+        limit = READ_AHEAD_BYTES if self._running else min(READ_AHEAD_BYTES, SETTLED_BYTES)
+        if self._error or self._backlog > limit:
+            self.wait_for_backlog(limit)
 
     def wait_for_backlog(self, size: int) -> None:
         """Until at most `size` bytes of input lack a delivered verdict."""
@@ -267,4 +272,5 @@ class _Courier(Generic[L]):
             self._deliver(verdicts)
         with self._changed:
             self._backlog -= sum(line.size for line in lines)
+            self._running -= callable(lines[0].result)
             self._changed.notify()

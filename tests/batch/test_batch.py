@@ -112,6 +112,17 @@ def test_reading_stays_only_a_little_ahead(monkeypatch):
     assert max(read - done for done, read in enumerate(lines_read)) <= 3
 
 
+def test_a_slow_line_does_not_hold_up_the_checks_after_it(monkeypatch):
+    monkeypatch.setattr(batch, "SETTLED_BYTES", 0)
+    last_is_done = threading.Event()
+
+    def check(a):
+        return echo(a=last_is_done.wait(3) if a == "0" else a != "9" or not last_is_done.set())
+
+    data = b"".join(b'{"a": %d}\n' % n for n in range(10))
+    assert {reason for _, reason in run(data, check)} == {'{"a": true}'}
+
+
 def test_a_reader_that_leaves_stops_the_batch():
     def deliver(_):
         raise BrokenPipeError

@@ -189,9 +189,9 @@ def test_the_input_is_never_overwritten_nor_a_folder_shared(saved, tmp_path):
 def test_memory_does_not_grow_with_the_rows(saved, monkeypatch):
     quick = math_checker()._replace(shortcut=lambda **_: Verdict(Outcome.TRUE))
     monkeypatch.setattr(run, "math_checker", lambda: quick)
-    monkeypatch.setattr(batch, "READ_AHEAD_BYTES", 1 << 18)
+    monkeypatch.setattr(batch, "SETTLED_BYTES", 1 << 19)
     peaks = []
-    for count in (1, 500, 5000):
+    for count in (1, 1500, 6000):
         file = saved([{"id": n, "gold": 1, "response": 1} for n in range(count)])
         tracemalloc.start()
         assert grade(file).run.problems == count

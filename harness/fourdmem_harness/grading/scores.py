@@ -6,13 +6,14 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from math import comb
 from operator import itemgetter
 from typing import NamedTuple
 
 from fourdmem_harness.stats import Estimate, estimate_mean, estimate_share
 
+_ROWS_AT_ONCE = 1000
 RIGHT = ""
 """The vote of every right answer. A wrong one votes for its own text, and None abstains."""
 
@@ -61,17 +62,28 @@ class Ballots:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
+        self._waiting: list[int | str | None] = []
         # An interrupt may close it while another thread adds to it.
         self._open = threading.Lock()
         self._db.execute("CREATE TABLE ballots (problem INTEGER, vote TEXT)")
         self._db.execute("CREATE TABLE same (problem, vote, as_, PRIMARY KEY (problem, vote))")
 
     def add(self, ballots: Iterable[tuple[int, str | None]]) -> None:
-        with self._open:
-            self._db.executemany("INSERT INTO ballots VALUES (?, ?)", ballots)
+        """Many rows to a statement: each step gives up the GIL, and waits to get it back."""
+        self._waiting += chain.from_iterable(ballots)
+        while len(self._waiting) >= 2 * _ROWS_AT_ONCE:
+            self._insert()
+
+    def _insert(self) -> None:
+        values = self._waiting[: 2 * _ROWS_AT_ONCE]
+        del self._waiting[: len(values)]
+        if rows := ", ".join(["(?, ?)"] * (len(values) // 2)):
+            with self._open:
+                self._db.execute(f"INSERT INTO ballots VALUES {rows}", values)
 
     def contested(self) -> Iterator[tuple[int, list[str]]]:
         """Problems with a right answer and several wrong ones, which come commonest first."""
+        self._insert()
         rows = self._db.execute(
             "SELECT problem, vote FROM ballots WHERE problem IN (SELECT problem FROM ballots"
             " GROUP BY problem HAVING min(vote) = '' AND count(DISTINCT vote) > 2) AND vote > ''"
@@ -86,6 +98,7 @@ class Ballots:
 
     def problems(self) -> Iterator[tuple[int, Votes]]:
         """In the order of their keys."""
+        self._insert()
         rows = self._db.execute(
             "SELECT problem, coalesce(as_, vote) AS answer, count(*) FROM ballots"
             " LEFT JOIN same USING (problem, vote) GROUP BY problem, answer ORDER BY problem"
