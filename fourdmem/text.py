@@ -7,6 +7,8 @@ MAX_NOTE_BYTES = 16 * 1024 * 1024
 MAX_GOAL_BYTES = 64 * 1024
 MAX_QUERY_BYTES = 64 * 1024
 MAX_NAME_BYTES = 256
+RAN_TESTS = "ran tests"
+"""How the note on a captured command starts, unless that only built or linted."""
 
 
 def checked_bytes(text: str, what: str, limit: int) -> bytes:

@@ -1,7 +1,7 @@
 """What a client's hooks run. It never fails and never holds up the client.
 
 The hook after a tool call runs hundreds of times an hour, so this module imports little, and
-only the events that bring notes to the conversation open the store.
+loads the rest only for the events that bring notes to the conversation.
 """
 
 import json
@@ -11,17 +11,18 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fourdmem.capture.conversation import Conversation, note_id, plan_id
 from fourdmem.capture.journal import Journal, has_journal, open_journal
 from fourdmem.capture.messages import Message
+from fourdmem.capture.tools import ToolCall
 from fourdmem.capture.windows import conversation_of, plan_to_resume
-from fourdmem.engine import agent_name
+from fourdmem.engine import Agent, Engine, agent_name
 from fourdmem.errors import BadInputError
-from fourdmem.storage import plans
+from fourdmem.storage import citations, objects, plans
 from fourdmem.storage.database import Database
 from fourdmem.storage.location import find_store, is_tracked, project_root
 from fourdmem.storage.schema import TICKS_PER_SECOND
@@ -44,6 +45,9 @@ _TOOL_EVENTS = ("pre-tool-use", "post-tool-use", "post-tool-use-failure")
 _TURN_ENDS = ("stop", "subagent-stop", "post-compact")
 EVENTS = ("session-start", "user-prompt-submit", *_TOOL_EVENTS, *_TURN_ENDS, "session-end")
 
+ROOM_BUDGET = 128
+
+_MOST_LOOKED_AT = 32
 _INPUT_SECONDS = 0.5
 _WORK_SECONDS = 3.0
 _SET_BY_HAND_FOR = 3600 * TICKS_PER_SECOND
@@ -81,16 +85,22 @@ class Hook:
         # The agent may have left the project, but the server's store is the one where it began.
         project = _existing(os.getenv("CLAUDE_PROJECT_DIR")) or here or Path.cwd()
         named, home = store or os.getenv("FOURDMEM_STORE"), Path.home().resolve()
-        self._store = Path(named).expanduser() if named else find_store(project, home)
+        self._store = Path(named).expanduser().absolute() if named else find_store(project, home)
         if message.event == "session-start" and not named:
             from fourdmem.api import store_folder
 
             # Slower, since it also brings in what lies elsewhere, such as a sandbox's notes.
             self._store = store_folder(None, project)
+        self._here = here or project
         self._root = str(project_root(here, home)) if here else message.folder or str(project)
 
     def run(self) -> str | None:
         """Take note of the message, and give what the conversation is to be told."""
+        # Notes cite code, and are compared with it, in the working folder's checkout.
+        with chdir(self._here):
+            return self._run()
+
+    def _run(self) -> str | None:
         event, store = self._message.event, self._store
         is_known = event in _TOOL_EVENTS and has_journal(store)
         if not is_known and store.exists() and is_tracked(store):
@@ -124,7 +134,7 @@ class Hook:
                         conversation.plan = resumed or plan_id(plans.INBOX)
                         if not resumed:
                             return NOTHING_TO_RESUME
-                self._enter(memory, conversation)
+                self._enter(memory.agent, conversation)
             return self._shown(memory.recall())
 
     def _prompt(self) -> str | None:
@@ -145,7 +155,7 @@ class Hook:
                 seen = journal.shown(conversation)
             if not has_notes or not is_request(typed):
                 return None
-            self._enter(memory, conversation)
+            self._enter(memory.agent, conversation)
             return self._shown(reminders(memory.agent, typed, PROMPT_BUDGET, seen))
 
     def _take_up_if_set_by_hand(
@@ -168,6 +178,28 @@ class Hook:
                 return None
             journal.add(conversation.notice_goal(message))
             self._hear(journal, conversation)
+            seen = journal.shown(conversation)
+        call = ToolCall(message, self._root)
+        paths = [path for path in call.files_read() + call.files_edited() if path not in seen]
+        if path := self._first_with_news(paths, seen):
+            from fourdmem.palace.sight import handed_over
+
+            agent = Agent(Engine(self._store), self._agent)
+            with closing(agent.engine.database):
+                self._enter(agent, conversation)
+                return self._shown(handed_over(agent, path, ROOM_BUDGET, seen), path)
+        return None
+
+    def _first_with_news(self, paths: list[str], seen: set[str]) -> str | None:
+        """A quick look, which spares most calls the loading of the palace and of the tokenizer."""
+        if paths:
+            with closing(Database(self._store)) as database, database.reading() as db:
+                for path in paths:
+                    notes = citations.notes_about(db, path, _MOST_LOOKED_AT)
+                    if any(
+                        objects.oid_at(db, each)[: objects.SHORT_OID] not in seen for each in notes
+                    ):
+                        return path
         return None
 
     def _settle(self) -> None:
@@ -193,9 +225,8 @@ class Hook:
     @contextmanager
     def _conversation(self) -> Iterator[tuple[Journal, Conversation]]:
         if not has_journal(self._store):
-            database = Database(self._store)
-            with database.connected(create=True):
-                database.close()
+            with closing(Database(self._store)) as database, database.connected(create=True):
+                pass
         with open_journal(self._store) as journal:
             conversation = conversation_of(journal, self._message, self._agent)
             yield journal, conversation
@@ -206,20 +237,18 @@ class Hook:
 
         return Memory(self._store, agent=self._agent)
 
-    def _enter(self, memory: "Memory", conversation: Conversation) -> None:
+    def _enter(self, agent: Agent, conversation: Conversation) -> None:
         from fourdmem.capture.intake import goal_of
 
         if conversation.plan:
-            with memory.engine.database.reading() as db:
-                memory.agent.goal = goal_of(db, conversation.plan) or plans.INBOX
+            with agent.engine.database.reading() as db:
+                agent.goal = goal_of(db, conversation.plan) or plans.INBOX
 
-    def _shown(self, slice_: "Slice") -> str:
-        from fourdmem.render.secrets import masked
-
-        if slice_.notes and os.access(self._store, os.W_OK):
+    def _shown(self, slice_: "Slice", *paths: str) -> str:
+        if (slice_.notes or paths) and os.access(self._store, os.W_OK):
             with self._conversation() as (journal, conversation):
-                journal.show(conversation, (note.short_oid for note in slice_.notes))
-        return masked(slice_.text)
+                journal.show(conversation, [*paths, *(note.short_oid for note in slice_.notes)])
+        return slice_.text
 
 
 def event_named(name: str) -> str | None:

@@ -3,10 +3,13 @@
 Nothing is run, and a command that cannot be read is simply not kept.
 """
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+
+from fourdmem.text import RAN_TESTS
 
 _LONGEST_READ = 200_000
 _LONGEST_KEPT = 240
@@ -40,6 +43,10 @@ _BUILDS = re.compile(
 )
 _SETS_THE_SCENE = frozenset(["cd", "source", ".", "export"])
 _PRINTS = frozenset(["cat", "echo", "printf"])
+_PAGERS = frozenset(["cat", "head", "tail", "nl", "sed", "less", "bat"])
+_TAIL = 4000
+_FAILED = re.compile(r"^FAIL(?:ED)?\b|BUILD FAIL", re.MULTILINE)
+_PASSED = re.compile(r"^(?:OK|ok|PASS)\b|BUILD SUCCESS", re.MULTILINE)
 _COUNT = re.compile(r"\b\d+ (?:passed|failed|passing|failing|errors?)\b")
 
 
@@ -49,11 +56,6 @@ class Command:
     def __init__(self, line: str) -> None:
         self._line = line.strip()
         self._parts = list(_parts(_HERE_DOCUMENT.sub(r"\2", self._line[:_LONGEST_READ])))
-
-    @property
-    def tests(self) -> bool:
-        """Whether it runs tests, and does not only build or lint."""
-        return any(part.does(_TESTS) for part in self._parts)
 
     def report(self, code: int | None, output: str) -> str | None:
         """One line on a test or a build, and None for any other command."""
@@ -65,31 +67,40 @@ class Command:
         if any(part.end not in ("&&", "") for part in self._parts[runs[-1] : -1]):
             code = None
         if code is None:
-            failed = re.search(r"\b[1-9]\d* (?:fail|error)", counts)
-            ending = "failed" if failed else "passed" if "pass" in counts else "result unknown"
+            ending = _ending_told(counts, output)
         else:
             ending = "passed" if code == 0 else f"failed, exit {code}" if code > 0 else "failed"
-        return f"ran `{self._shown(runs)}`: {ending}" + (f" ({counts})" if counts else "")
+        ran = RAN_TESTS if any(self._parts[at].does(_TESTS) for at in runs) else "ran"
+        return f"{ran} `{self._shown(runs)}`: {ending}" + (f" ({counts})" if counts else "")
+
+    def files_read(self) -> Iterator[str]:
+        """Those that it pages through. As named, so perhaps relative."""
+        for folder, part in self._in_folders():
+            name, *rest = part.words
+            if name in _PAGERS and not part.targets and not _in_place(rest):
+                yield from _paths(folder, _plain(rest)[name == "sed" :])
 
     def files_written(self) -> Iterator[str]:
         """As named, so perhaps relative. What a script writes cannot be seen."""
+        before = ""
+        for folder, part in self._in_folders():
+            name, *rest = part.words
+            if name in _PRINTS:
+                yield from _paths(folder, part.targets)
+            elif name == "tee" and before in ("", *_PRINTS):
+                yield from _paths(folder, _plain(rest))
+            elif name in ("sed", "perl") and _in_place(rest):
+                scripts = {rest[at + 1] for at, word in enumerate(rest[:-1]) if word == "-e"}
+                files = [word for word in _plain(rest) if word not in scripts]
+                yield from _paths(folder, files if scripts else files[1:])
+            before = name if part.end == "|" else ""
+
+    def _in_folders(self) -> Iterator[tuple[str, "_Part"]]:
         folder = ""
         for part in self._parts:
-            name, *rest = part.words
-            plain = [word for word in rest if word and not word.startswith("-")]
-            written = []
-            if name == "cd" and plain:
-                folder = plain[0] + "/" if plain[0].startswith("/") else f"{folder}{plain[0]}/"
-            elif name in _PRINTS:
-                written = part.targets
-            elif name == "tee" and self._parts[self._parts.index(part) - 1].words[0] in _PRINTS:
-                written = plain
-            elif name in ("sed", "perl") and any(re.match(r"-\w*i|--in-place", w) for w in rest):
-                scripts = {rest[at + 1] for at, word in enumerate(rest[:-1]) if word == "-e"}
-                written = [word for word in plain if word not in scripts][not scripts :]
-            for path in written:
-                if not re.search(r"[$*`~\n]", folder + path):
-                    yield path if path.startswith("/") else folder + path
+            if part.words[0] == "cd":
+                folder = posixpath.join(folder, *_plain(part.words[1:])[:1])
+            yield folder, part
 
     def _shown(self, runs: list[int]) -> str:
         if "\n" not in self._line and len(self._line) <= _LONGEST_KEPT:
@@ -151,6 +162,27 @@ def _parts(line: str) -> Iterator[_Part]:
 
 def _counts(output: str) -> str:
     """The tally near the end, such as `2 failed, 10 passed`. No other output is kept."""
-    lines = re.sub(r"\x1b\[[\d;]*m", "", output[-4000:]).splitlines()
+    lines = re.sub(r"\x1b\[[\d;]*m", "", output[-_TAIL:]).splitlines()
     found = next(filter(None, map(_COUNT.findall, reversed(lines))), [])
     return ", ".join(found[:4])
+
+
+def _ending_told(counts: str, output: str) -> str:
+    """By the tally, or by the verdict with which unittest, Go, Gradle and Maven end."""
+    if re.search(r"\b[1-9]\d* (?:fail|error)", counts) or _FAILED.search(output[-_TAIL:]):
+        return "failed"
+    return "passed" if "pass" in counts or _PASSED.search(output[-_TAIL:]) else "result unknown"
+
+
+def _plain(words: list[str]) -> list[str]:
+    return [word for word in words if word and not word.startswith("-")]
+
+
+def _in_place(words: list[str]) -> bool:
+    return any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in words)
+
+
+def _paths(folder: str, words: list[str]) -> Iterator[str]:
+    """Without those that the shell would expand."""
+    paths = (posixpath.join(folder, word) for word in words if not word.isdigit())
+    return (path for path in paths if not re.search(r"[$*`<\n]|(?:^|/)~", path))

@@ -98,10 +98,8 @@ class Conversation:
     def _tool_call(self, call: ToolCall) -> Iterator[Entry]:
         self.chatting = False
         yield from (Entry("edit", captured(f"edited {path}")) for path in call.files_edited())
-        if call.command:
-            from fourdmem.capture.commands import Command
-
-            if report := Command(call.command).report(call.exit_code, call.output):
+        if call.shell:
+            if report := call.shell.report(call.exit_code, call.output):
                 yield Entry("run", captured(report))
         # A subagent's list ends with it, and would stay open for ever.
         elif not self.parent and (items := call.todo_list()) is not None:

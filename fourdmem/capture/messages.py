@@ -66,4 +66,4 @@ def text_in(fields: object, *names: str) -> str:
 
 def command_in(run: str) -> str:
     """The command that the text of a `run` is about."""
-    return run.removeprefix("ran `").rpartition("`: ")[0]
+    return run.partition("`")[2].rpartition("`: ")[0]

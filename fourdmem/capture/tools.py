@@ -5,10 +5,14 @@ import os
 import posixpath
 import re
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fourdmem.capture.messages import Message, text_in
+
+if TYPE_CHECKING:
+    from fourdmem.capture.commands import Command
 
 SHELLS = (
     "Bash",
@@ -57,6 +61,15 @@ class ToolCall:
             return str(words[2]) if is_script else " ".join(map(str, words))
         return text_in(self.input, "command", "cmd")
 
+    @cached_property
+    def shell(self) -> "Command | None":
+        """The command, parsed. Other tools are spared the parser's patterns."""
+        if not self.command:
+            return None
+        from fourdmem.capture.commands import Command
+
+        return Command(self.command)
+
     @property
     def output(self) -> str:
         """What the tool printed."""
@@ -96,15 +109,13 @@ class ToolCall:
         if self.name == "apply_patch" or command.startswith("apply_patch"):
             applied = not self.exit_code and not self.output.startswith("apply_patch")
             return [*map(self._placed, _PATCHED.findall(command or patch))] if applied else []
-        if not command:
-            return []
-        from fourdmem.capture.commands import Command
-
-        written = map(self._placed, Command(command).files_written())
+        written = map(self._placed, self.shell.files_written() if self.shell else ())
         return [path for path in written if not _is_absolute(path)]
 
     def files_read(self) -> list[str]:
-        """By a reading tool."""
+        """By a reading tool, or by a command such as `cat`."""
+        if self.shell:
+            return [*map(self._placed, self.shell.files_read())]
         return self._file() if self.name in READERS and not self.failed else []
 
     def todo_list(self) -> list[tuple[str, bool]] | None:

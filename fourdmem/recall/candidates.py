@@ -12,6 +12,7 @@ from fourdmem.results import NoteType
 from fourdmem.storage import objects, plans, ties
 from fourdmem.storage.database import Connection
 from fourdmem.storage.ties import Standing, Tie
+from fourdmem.text import RAN_TESTS
 
 IN_DOUBT = 2
 """The judge let a note in on doubt if its valence is no higher."""
@@ -22,12 +23,15 @@ _FURTHEST = 20_000
 _CAPTURED = {
     "request": (3.0, 0.35, 0.2, 0.15),
     "edit": (2.6, 2.5, 2.4, 0.3, 0.2, 0.1),
-    "run": (2.8, 0.4, 0.15),
+    "run": (2.8, 0.4, 0.15, 0.05),
     "conclusion": (2.0, 0.25, 0.1),
     "summary": (0.9,),
 }
 """By source, the worth of the latest captured note, of the one before, and so on."""
 _FIRST_REQUEST = 2.2
+_LAST_TESTS = 2.7
+"""It comes even if builds and linters have run since."""
+_RUNS_READ = 16
 _CHECKED = {Standing.VERIFIED: 0.9, Standing.FAILED: 0.3}
 _GIVEN = {"rule": 1.0, "todo": 0.3}
 """The least worth of a note that was said to be of that type."""
@@ -62,7 +66,7 @@ def own_candidates(db: Connection, scope: Scope, most: int, now: int) -> list[Ca
         for standing in _CHECKED:
             rows += leading(most // 2, standing=standing)
         for source, worths in _CAPTURED.items():
-            rows += leading(len(worths), source=source)
+            rows += leading(_RUNS_READ if source == "run" else len(worths), source=source)
         rows = ties.first_request(db, scope.plan, scope.as_of) + rows
     rows += [(tie, 0, -tie.object) for tie in scope.earlier if scope.admits(tie)]
     found = {tie.object: (tie, number, shape) for tie, number, shape in rows if not tie.done}
@@ -134,6 +138,8 @@ def _weighed(db: Connection, rows: list[_Row], now: int) -> list[Candidate]:
     rows.sort(key=lambda row: orders[row[0].object], reverse=True)
     requests = [tie for tie, _, _ in rows if tie.source == "request"]
     inbox = plans.find(db, plans.INBOX)
+    runs = ((tie, objects.intact(db, tie.object)) for tie, _, _ in rows if tie.source == "run")
+    tests = next((tie for tie, note in runs if note and note.text.startswith(RAN_TESTS)), None)
     newer: Counter[str | None] = Counter()
     found = []
     for tie, _, shape in rows:
@@ -144,6 +150,9 @@ def _weighed(db: Connection, rows: list[_Row], now: int) -> list[Candidate]:
                 (*_CAPTURED[source], 0.01)[min(newer[source], len(_CAPTURED[source]))],
             )
             worth = max(worth, _FIRST_REQUEST) if requests and tie is requests[-1] else worth
+            worth = max(worth, _LAST_TESTS) if tie is tests else worth
+            if source == "run" and worth < _CAPTURED[source][-1]:
+                continue
         else:
             tie = rated(db, tie)
             section, worth = (

@@ -1,6 +1,8 @@
 """Recall with no question: what an agent needs to go on after losing its context."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from fourdmem.caller import command, option
@@ -42,6 +44,10 @@ _REPRESENTED = ("rule", "decision", "finding", "command", "todo", "dead-end")
 """The best of each is shown, so that no kind of knowledge is missing altogether."""
 _LABELLED = ("rule", "todo", "dead-end")
 _TAGS = {"request": "user:", "conclusion": "said:", "summary": "summary:"}
+_HISTORY = ("request", "conclusion", "edit", "run")
+"""Beyond their latest, these come only in spare room."""
+_WIDENED = ("request", "summary", "conclusion")
+"""Before that, spare room goes to showing more of the latest of these."""
 _UNDATED = ("rule", "command", "todo", "edit", "project rule", "project")
 _TOKENS_A_NOTE = 8
 _MOST_READ = 500
@@ -57,6 +63,8 @@ class _Entry(NamedTuple):
     line: Line
     newer: "_Entry | None"
     """The note that gives a later value of the same thing."""
+    within: Callable[[int], Line]
+    """Its line at another length, in tokens."""
 
     @property
     def priority(self) -> float:
@@ -120,12 +128,18 @@ def _entries(
             said.add(_gist(note.text))
             each = each._replace(section=best.section, worth=best.worth / (3 if newer else 1))
             dated = note.time.date() != last_day and each.section not in _UNDATED
-            newer = _Entry(each, _line(db, page, each, note, dated=dated), newer)
+            within = _lines(db, each, note, goal, dated=dated)
+            is_short = len(note.text) <= WHOLE
+            share = page.budget // (7 if each.section in _TAGS else 2 if is_short else 5)
+            tokens = min(max(share, _LEAST_SHARE), max(page.room, _LEAST_SHARE // 3))
+            newer = _Entry(each, within(tokens), newer, within)
             entries.append(newer)
     return entries
 
 
-def _line(db: Connection, page: Page, each: Candidate, note: Note, *, dated: bool) -> Line:
+def _lines(
+    db: Connection, each: Candidate, note: Note, goal: str, *, dated: bool
+) -> Callable[[int], Line]:
     tie = each.tie
     tag = _TAGS.get(each.section, "")
     if tie.type in _LABELLED and (tie.typed or tie.source) and not tag:
@@ -134,9 +148,11 @@ def _line(db: Connection, page: Page, each: Candidate, note: Note, *, dated: boo
     if is_foreign:
         is_inbox = plans.get(db, tie.plan).goal == plans.INBOX
         tag = f"(from {'inbox' if is_inbox else note.plan}) {tag}".rstrip()
-    share = page.budget // (7 if each.section in _TAGS else 2 if len(note.text) <= WHOLE else 5)
-    most = min(max(share, _LEAST_SHARE), max(page.room, _LEAST_SHARE // 3))
-    return note_line(note, most, dated=dated, tag=tag)._replace(counted=not is_foreign)
+    # A long request gave the goal its start and its id, so only the rest is new.
+    start = goal.removesuffix(f"… ({note.short_oid})")
+    span = (min(len(start), len(note.text)), len(note.text)) if start != goal else None
+    line = partial(note_line, note, dated=dated, tag=tag, span=span)
+    return lambda most: line(most)._replace(counted=not is_foreign)
 
 
 def _fill(page: Page, entries: list[_Entry]) -> None:
@@ -162,13 +178,26 @@ def _fill(page: Page, entries: list[_Entry]) -> None:
     for entry in entries:
         section = entry.candidate.section
         share = SECTIONS[section] * page.budget
-        if share and (not spent[section] or spent[section] + entry.line.tokens <= share):
+        if (
+            share
+            and section not in _HISTORY
+            and (not spent[section] or spent[section] + entry.line.tokens <= share)
+        ):
             take(entry)
+    for entry in (entry for section in _WIDENED for entry in best_of(section)):
+        if id(entry) in chosen and not entry.line.whole:
+            wider = entry.within(min(entry.line.tokens + page.room, page.budget // 3))
+            if 0 < wider.tokens - entry.line.tokens <= page.room:
+                page.room -= wider.tokens - entry.line.tokens
+                chosen[id(entry)] = entry._replace(line=wider)
     own_first = {"unlikely": 1, "project rule": 2, "project": 3}
     for entry in sorted(entries, key=lambda entry: own_first.get(entry.candidate.section, 0)):
         take(entry)
     places = list(SECTIONS)
     shown = sorted(chosen.values(), key=lambda entry: entry.candidate.order, reverse=True)
+    # A captured to-do list stands in its own order, with the next step first.
+    listed = [entry for entry in shown if entry.candidate.tie.source == "todo"]
+    shown = [entry for entry in shown if entry not in listed] + listed[::-1]
     shown.sort(key=lambda entry: places.index(entry.candidate.section))
     page.lines[first:] = [entry.line for entry in shown]
 

@@ -102,3 +102,15 @@ def notes_citing(db: Connection, path: str, most: int = -1) -> list[int]:
     """Those that cite the file, or anything in the folder: the latest first."""
     query = "SELECT object FROM code_rooms WHERE path = ? ORDER BY object DESC LIMIT ?"
     return [note for (note,) in db.execute(query, (path, most))]
+
+
+def notes_about(db: Connection, path: str, most: int) -> list[int]:
+    """Of those, the good ones in force that say something of it, and not only what was done."""
+    rows = db.execute(
+        "SELECT DISTINCT object FROM code_rooms CROSS JOIN ties USING (object) WHERE path = ?"
+        " AND w > 0 AND NOT retired AND NOT done"
+        " AND coalesce(source, '') NOT IN ('edit', 'run', 'request', 'todo')"
+        " ORDER BY object DESC LIMIT ?",
+        (path, most),
+    )
+    return [note for (note,) in rows]

@@ -105,7 +105,7 @@ def test_a_run_is_captured_though_the_agent_stores_nothing(memory, job):
     run_with_memory(memory, job._replace(limits=Limits(steps=3)), scripted_model(commands), [])
     assert [note.text for note in memory.list()] == [
         "edited test.sh",
-        "ran `sh test.sh`: failed, exit 3",
+        "ran tests `sh test.sh`: failed, exit 3",
     ]
 
 

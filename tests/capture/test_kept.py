@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import chdir
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -14,6 +15,7 @@ from fourdmem.capture.conversation import MAX_CAPTURED, Conversation
 from fourdmem.capture.journal import FILE_NAME
 from fourdmem.capture.messages import Message
 from fourdmem.errors import UnavailableError
+from fourdmem.language.tokens import count_tokens
 
 TASK = "Fix the rounding of the cart total"
 
@@ -42,7 +44,7 @@ def test_a_turn_leaves_its_request_edits_runs_and_conclusion(window, captured, m
         ("request", TASK),
         ("edit", "edited tests/test_cart.py"),
         ("edit", "edited cart.py"),
-        ("run", "ran `pytest -q`: failed, exit 1 (1 failed)"),
+        ("run", "ran tests `pytest -q`: failed, exit 1 (1 failed)"),
         ("conclusion", "Each line was rounded, and then the sum."),
         ("summary", "So far."),
     ]
@@ -57,7 +59,10 @@ def test_a_newer_result_retires_the_older_and_an_edit_is_renewed(window, capture
         agent.use("Write", file_path="cart.py")
         agent.use("Bash", {"exit_code": code}, command="make test")
         result = "failed, exit 1" if code else "passed"
-        assert captured()[1:] == [("edit", "edited cart.py"), ("run", f"ran `make test`: {result}")]
+        assert captured()[1:] == [
+            ("edit", "edited cart.py"),
+            ("run", f"ran tests `make test`: {result}"),
+        ]
     agent.use("Write", file_path="cart.py")
     assert captured()[-1] == ("edit", "edited cart.py")
 
@@ -236,3 +241,42 @@ def test_a_rule_in_a_prompt_reaches_the_resume_of_later_plans(window, memory, pr
     agent.ask("Write the guide to installing")
     resume = agent.start("compact")
     assert "Never push to main." in resume and "checkout" not in resume
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("Read", {"file_path": "cart.py"}),
+        ("Edit", {"file_path": "cart.py"}),
+        ("Bash", {"command": "sed -n '1,20p' cart.py | head -5"}),
+    ],
+)
+def test_opening_a_file_hands_over_what_is_known_of_it_once(window, memory, tool, given):
+    agent = window()
+    (agent.root / "cart.py").write_text("total = round(a) + round(b)\n")
+    with chdir(agent.root):
+        for word in "one two three four five six seven eight nine".split():  # noqa: SIM905
+            text = f"cart.py:1 rounds each part, which is the {word} cause of the lost cents."
+            memory.store(text, type="finding", goal="an earlier task")
+    (agent.root / "cart.py").write_text("total = round(a + b)\n")
+    agent.ask("Write the guide to installing")
+    assert agent.use("Read", file_path="other.py") is None
+    known = agent.use(tool, **given)
+    assert "rounds each part" in known and "[changed" in known and count_tokens(known) <= 128
+    assert agent.use(tool, **given) is None
+    agent.start("compact")
+    assert "rounds each part" in agent.use(tool, **given)
+
+
+def test_the_resume_has_the_last_tests_the_next_step_and_a_fuller_conclusion(window):
+    agent = window()
+    agent.ask("Here is the log. " + "It goes on and on. " * 16 + "Now find the leak.")
+    agent.use("TodoWrite", todos=[{"content": step} for step in ("measure it", "mend it")])
+    for command in ("pytest -x", "mypy", "ruff check", "make", "tsc", "cargo build"):
+        agent.use("Bash", {"stdout": ""}, command=command)
+    agent.conclude("The pool was never closed. " * 16 + "So close it on exit.")
+    resume = agent.clear()
+    assert "ran tests `pytest -x`: passed" in resume and "mypy" not in resume
+    assert resume.index("measure it") < resume.index("mend it")
+    assert resume.count("Here is the log") == 1 and "Now find the leak." in resume
+    assert "So close it on exit." in resume

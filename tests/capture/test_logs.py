@@ -67,7 +67,7 @@ def test_a_claude_code_transcript(imported, captured, memory, dated):
         ("request", TASK),
         ("edit", "edited login.py"),
         ("request", "Keep the old cookie name"),
-        ("run", "ran `pytest`: passed (3 passed)"),
+        ("run", "ran tests `pytest`: passed (3 passed)"),
         ("todo", "mend"),
         ("conclusion", "The cookie expired."),
         ("summary", "The story so far."),
@@ -136,7 +136,7 @@ def test_a_codex_log(imported, captured):
     assert [text for _, text in captured()] == [
         TASK,
         "edited a.py",
-        "ran `go test`: failed, exit 1",
+        "ran tests `go test`: failed, exit 1",
         "It expired.",
     ]
 
@@ -160,7 +160,7 @@ def test_a_trajectory(cli, tmp_path, captured, bare):
     assert [text for _, text in captured()] == [
         TASK,
         "edited login.py",
-        "ran `pytest`: failed, exit 1",
+        "ran tests `pytest`: failed, exit 1",
         "the patch",
         "Done.",
     ]

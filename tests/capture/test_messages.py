@@ -80,7 +80,7 @@ def test_a_summary_loses_the_clients_words():
     ],
 )
 def test_tests_and_builds_are_reported(command):
-    assert Command(command).report(0, "") == f"ran `{command}`: passed"
+    assert Command(command).report(0, "").endswith(f" `{command}`: passed")
 
 
 @pytest.mark.parametrize(
@@ -118,6 +118,7 @@ def test_other_commands_are_not(command):
             "ok. 3 passed; 0 failed",
             "`cargo test || true`: passed (3 passed, 0 failed)",
         ),
+        ("go test | tail", 0, "ok  a\nFAIL b", "`go test | tail`: failed"),
         ("make; echo done", 0, "done", "`make; echo done`: result unknown"),
         (
             "cd a\ncat > t.py <<E\nx\nE\npytest -k 'a b'",
@@ -128,7 +129,7 @@ def test_other_commands_are_not(command):
     ],
 )
 def test_a_report_says_how_the_test_itself_ended(command, code, output, report):
-    assert Command(command).report(code, output) == f"ran {report}"
+    assert Command(command).report(code, output).endswith(f" {report}")
 
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n+x\n*** Add File: /shop/b c.py\n*** End Patch"
