@@ -173,8 +173,8 @@ class Hook:
             if message.event == "pre-tool-use":
                 # A shell's command knows only the session's id, and a server only the call's.
                 is_shell = message.text("tool_name") == "Bash"
-                call = message.session if is_shell else message.text("tool_use_id")
-                journal.announce(call, conversation)
+                call_id = message.session if is_shell else message.text("tool_use_id")
+                journal.announce(call_id, conversation)
                 return None
             journal.add(conversation.notice_goal(message))
             self._hear(journal, conversation)
