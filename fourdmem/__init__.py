@@ -22,6 +22,15 @@ if TYPE_CHECKING:
     from fourdmem.memory.evidence import MathClaim as MathClaim
     from fourdmem.memory.goals import Goal as Goal
     from fourdmem.memory.verdicts import Recheck as Recheck
+    from fourdmem.palace.results import Arrival as Arrival
+    from fourdmem.palace.results import Flat as Flat
+    from fourdmem.palace.results import FlatRoom as FlatRoom
+    from fourdmem.palace.results import Followed as Followed
+    from fourdmem.palace.results import Landmark as Landmark
+    from fourdmem.palace.results import Look as Look
+    from fourdmem.palace.results import Move as Move
+    from fourdmem.palace.results import Place as Place
+    from fourdmem.palace.results import Route as Route
     from fourdmem.results import Citation as Citation
     from fourdmem.results import Evidence as Evidence
     from fourdmem.results import Note as Note
@@ -44,6 +53,7 @@ _EXPORTS = {
     "memory.evidence": "CommandClaim LeanClaim MathClaim",
     "memory.goals": "Goal",
     "memory.verdicts": "Recheck",
+    "palace.results": "Arrival Flat FlatRoom Followed Landmark Look Move Place Route",
     "results": "Citation Evidence Note Plan Slice",
     "storage.principles": "Principle",
     "transfer.importer": "Imported",

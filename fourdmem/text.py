@@ -31,3 +31,7 @@ def _size(count: int) -> str:
         if count >= size:
             return f"{count // size} {unit}"
     return f"{count} bytes"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

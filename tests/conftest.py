@@ -220,7 +220,7 @@ class Browser:
 
     def choose(self, id_, value):
         self.read(
-            f"byId({id_!r}).value = {value};"
+            f"byId({id_!r}).value = {json.dumps(value)};"
             f"byId({id_!r}).dispatchEvent(new Event('input', {{bubbles: true}}))"
         )
 

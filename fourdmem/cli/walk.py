@@ -11,7 +11,7 @@ from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError, FourdmemError
 from fourdmem.lattice import DIRECTIONS, X_SIZE, Y_SIZE
 from fourdmem.palace.moves import SPELLED_OUT
-from fourdmem.palace.rooms import spell
+from fourdmem.palace.results import spell
 from fourdmem.render.secrets import masked
 from fourdmem.verbs import Reply, goals, notes, palace, verb
 

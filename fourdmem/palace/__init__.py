@@ -4,23 +4,17 @@ Moves need no tokenizer and looking needs no numpy, so each method imports what 
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from fourdmem import lattice
 from fourdmem.engine import Agent
-from fourdmem.palace import landmarks, moves, rooms, routes
-from fourdmem.palace.moves import Arrival
-from fourdmem.palace.rooms import Survey
+from fourdmem.palace import landmarks, moves
+from fourdmem.palace.results import Arrival, Flat, Followed, Landmark, Look, Move, Place, Route
+from fourdmem.palace.rooms import plan_id
 from fourdmem.storage import paths, places, principles
-from fourdmem.storage.paths import Path
-from fourdmem.storage.places import Landmark, Room
+from fourdmem.storage.places import Room
 from fourdmem.storage.principles import Principle, standing
+from fourdmem.storage.rooms import floor
 from fourdmem.text import DEFAULT_BUDGET, checked_bytes
-
-if TYPE_CHECKING:
-    from fourdmem.palace.flats import Flat
-    from fourdmem.palace.strays import Move
-    from fourdmem.results import Slice
 
 
 class Palace:
@@ -42,15 +36,15 @@ class Palace:
         """Go to that place."""
         return moves.go(self._agent, place)
 
-    def step(self, direction: str) -> Survey:
+    def step(self, direction: str) -> Place:
         """Go one room `n`, `s`, `e`, `w`, `up` or `down`."""
         return moves.step(self._agent, direction)
 
-    def ascend(self) -> Survey:
+    def ascend(self) -> Place:
         """Raise the agent's valence by one, to see only surer notes."""
         return moves.move(self._agent, lattice.ascend)
 
-    def descend(self) -> Survey:
+    def descend(self) -> Place:
         """Lower the agent's valence by one. Below 0 lies the junk."""
         return moves.move(self._agent, lattice.descend)
 
@@ -59,21 +53,21 @@ class Palace:
         with self._engine.database.reading() as db:
             return landmarks.locate(db, self._agent, place).cell.room
 
-    def mark(self, name: str) -> tuple[Landmark, Room | None]:
-        """Name this room. Also gives the room that had the name before, if it was another."""
+    def mark(self, name: str) -> Landmark:
+        """Name this room."""
         return landmarks.mark(self._agent, name)
 
     def landmarks(self) -> list[Landmark]:
         """The rooms that have names."""
         with self._engine.database.reading() as db:
-            return places.landmarks(db)
+            return [Landmark(*row) for row in places.landmarks(db)]
 
     def floor(self) -> dict[Room, int]:
         """How many notes are in sight in each room of this floor that has any."""
         with self._engine.database.reading() as db:
-            return rooms.floor(db, self._agent)
+            return floor(db, self.cell.z, plan_id(db, self._agent), self.cell.w)
 
-    def look(self) -> tuple[Survey, "Slice"]:
+    def look(self) -> Look:
         """This room's notes, in at most 256 tokens."""
         from fourdmem.palace.sight import look
 
@@ -87,25 +81,25 @@ class Palace:
         principle: str | None = None,
         echo: int = 0,
         budget: int = DEFAULT_BUDGET,
-    ) -> "Flat":
+    ) -> Flat:
         """The current plan's notes at one valence, by default the agent's."""
         from fourdmem.palace.flats import Cut, flat
 
         cut = Cut(self.cell.w if w is None else w, epoch, principle, echo)
         return flat(self._agent, cut, budget)
 
-    def save_path(self, name: str, stops: Sequence[str] = ()) -> Path:
+    def save_path(self, name: str, stops: Sequence[str] = ()) -> Route:
         """Through these places or, with none, the rooms walked since the last path was saved."""
-        return routes.save(self._agent, name, [self.room_of(stop) for stop in stops])
+        return moves.save_path(self._agent, name, [self.room_of(stop) for stop in stops])
 
-    def paths(self) -> list[Path]:
+    def paths(self) -> list[Route]:
         """The saved paths."""
         with self._engine.database.reading() as db:
-            return paths.every(db)
+            return [moves.route_of(row) for row in paths.every(db)]
 
-    def follow(self, name: str, *, budget: int = DEFAULT_BUDGET) -> tuple[Path, "Slice"]:
+    def follow(self, name: str, *, budget: int = DEFAULT_BUDGET) -> Followed:
         """Recall along a saved path, and stay at its end."""
-        return routes.follow(self._agent, name, budget)
+        return moves.follow(self._agent, name, budget)
 
     def assert_principle(self, text: str) -> Principle:
         """Keep a rule that holds under every goal."""
@@ -125,7 +119,7 @@ class Palace:
         with self._engine.database.reading() as db:
             return standing(db)
 
-    def reorganize(self) -> list["Move"]:
+    def reorganize(self) -> list[Move]:
         """Move stray notes one step toward similar ones."""
         from fourdmem.palace.strays import reorganize
 

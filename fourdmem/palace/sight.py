@@ -8,22 +8,17 @@ from fourdmem.engine import Agent
 from fourdmem.lattice import Cell
 from fourdmem.notes import note_of
 from fourdmem.palace.files import known_of
-from fourdmem.palace.rooms import (
-    IN_ROOM,
-    Survey,
-    counted,
-    from_elsewhere,
-    hidden_in,
-    plan_id,
-    survey,
-)
+from fourdmem.palace.results import Look, Place
+from fourdmem.palace.rooms import from_elsewhere, hidden_in, place_at, plan_id
 from fourdmem.render.lines import note_line, plain_line, quoted
 from fourdmem.render.page import Page
 from fourdmem.results import Slice
-from fourdmem.storage import objects, ties
+from fourdmem.storage import objects
 from fourdmem.storage.database import Connection
-from fourdmem.storage.paths import Path
+from fourdmem.storage.paths import PathRow
+from fourdmem.storage.rooms import in_sight
 from fourdmem.storage.ties import Tie
+from fourdmem.text import counted
 
 LOOK_BUDGET = 256
 _MISFITS = 8
@@ -37,18 +32,18 @@ class Stop(NamedTuple):
     """Where notes of other plans may be among them: the current one, or 0 for none."""
 
 
-def look(agent: Agent) -> tuple[Survey, Slice]:
+def look(agent: Agent) -> Look:
     with agent.engine.database.reading() as db:
-        room = survey(db, agent, agent.position.cell)
+        room = place_at(db, agent, agent.position.cell)
         page = Page(LOOK_BUDGET, room.in_sight, remarks=hidden_in([room]))
         page.add(plain_line(quoted(room.summary)))
         tour(db, page, [_stop("", db, agent, room, page.budget)])
-    return room, page.finish()
+    return Look(room, page.finish())
 
 
-def along(db: Connection, agent: Agent, path: Path, budget: int) -> Slice:
+def along(db: Connection, agent: Agent, path: PathRow, budget: int) -> Slice:
     w = agent.position.cell.w
-    rooms = [survey(db, agent, Cell(*room, w)) for room in dict.fromkeys(path.rooms)]
+    rooms = [place_at(db, agent, Cell(*room, w)) for room in dict.fromkeys(path.rooms)]
     page = Page(budget, sum(room.in_sight for room in rooms), remarks=hidden_in(rooms))
     stops = counted(len(path.rooms), "stop")
     page.add(plain_line(f"path {quoted(path.name)}: {stops} at w={w:+}, echo {path.echo_count}"))
@@ -106,10 +101,8 @@ def handed_over(agent: Agent, path: str, budget: int, seen: Collection[str] = ()
     return page.finish()
 
 
-def _stop(heading: str, db: Connection, agent: Agent, room: Survey, most: int) -> Stop:
-    """The newest first, but junk leads: whoever sees it went down for it."""
+def _stop(heading: str, db: Connection, agent: Agent, room: Place, most: int) -> Stop:
     plan, cell = plan_id(db, agent), room.cell
-    clauses = f"{IN_ROOM} AND plan = ? AND w >= ? ORDER BY w > 0, time DESC, id DESC LIMIT ?"
-    held = ties.select(db, clauses, *cell.room, plan, cell.w, min(most, 2**31))
+    held = in_sight(db, cell.room, plan, cell.w, most)
     held += from_elsewhere(db, plan, cell, room.paths)
     return Stop(heading, sorted(held, key=lambda tie: tie.source in ("edit", "run")), plan or 0)

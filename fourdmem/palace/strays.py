@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fourdmem.engine import Engine
-from fourdmem.palace.placement import WINDOW
+from fourdmem.palace.placement import CELL_CAPACITY, WINDOW
+from fourdmem.palace.results import Move
 from fourdmem.palace.sketch import decoded, unpacked
-from fourdmem.palace.vacancy import CELL_CAPACITY, notes_in
 from fourdmem.palace.words import overlap
-from fourdmem.storage import objects, places, ties
+from fourdmem.storage import objects, places, rooms, ties
 from fourdmem.storage.database import Connection
 from fourdmem.storage.places import Room
 from fourdmem.storage.ties import Tie
@@ -21,12 +21,6 @@ _ALIKE = 0.6
 """The overlap of key words that confirms what two similar codes suggest."""
 _AT_HOME = 0.3
 """With a room-mate this alike, a note stays."""
-
-
-class Move(NamedTuple):
-    oid: str
-    origin: Room
-    destination: Room
 
 
 class _Resident(NamedTuple):
@@ -44,14 +38,7 @@ class _Resident(NamedTuple):
 def reorganize(engine: Engine) -> list[Move]:
     """Move each stray one step. Others may write while the steps are worked out."""
     with engine.database.reading() as db:
-        rows = db.execute(
-            f"SELECT {ties.COLUMNS}, code, words,"
-            " pinned OR (x, y, z) IN (SELECT x, y, z FROM landmarks)"
-            " FROM ties JOIN codes USING (object) WHERE NOT retired ORDER BY plan, ties.id"
-        )
-        residents = [
-            _Resident(Tie(*tie), code, words.split(), stays) for *tie, code, words, stays in rows
-        ]
+        residents = [_Resident(*each) for each in rooms.residents(db)]
     pulls = list(_pulls(residents))
     if not pulls:
         return []
@@ -99,7 +86,7 @@ def _step(db: Connection, stray: _Resident, goal: Room, marked: set[Room], now: 
     tie, here = stray.tie, stray.room
 
     def has_space(room: Room) -> bool:
-        return notes_in(db, room, tie.w) < CELL_CAPACITY
+        return rooms.notes_in(db, room, tie.w) < CELL_CAPACITY
 
     if ties.get(db, tie.plan, tie.object) != tie or here in marked or not has_space(goal):
         return None

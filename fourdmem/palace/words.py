@@ -1,14 +1,12 @@
 """The few words that stand for a note on the map."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from math import sqrt
 
 from fourdmem.render.secrets import MASK, masked
 from fourdmem.search.words import STOP_WORDS
-from fourdmem.storage.database import Connection
 
 OPENING = 1024
 """A note is placed and described by this many of its first characters."""
@@ -49,11 +47,3 @@ def overlap(one: Collection[str], other: Collection[str]) -> float:
     """The cosine of two sets of words."""
     shared = len(set(one).intersection(other))
     return shared and shared / sqrt(len(one) * len(other))
-
-
-def words_of_notes(db: Connection, notes: Sequence[int]) -> dict[int, list[str]]:
-    rows = db.execute(
-        "SELECT value, coalesce(words, '') FROM json_each(?) LEFT JOIN codes ON object = value",
-        (json.dumps(notes),),
-    )
-    return {note: words.split() for note, words in rows}

@@ -22,6 +22,8 @@ from fourdmem_harness.files import sync_folder
 
 KEPT_NAME = f"{DATABASE_NAME}.damaged"
 """How the copies start that `fsck` keeps of a database which it could not read whole."""
+VIEW_NAME = f"{DATABASE_NAME}.view.html"
+"""The page that `view` writes beside the store. Its name keeps it out of git."""
 TIDY_SECONDS = 2
 SCRUB_SECONDS = 30
 _ATTEMPT_MILLISECONDS = 200
@@ -133,6 +135,7 @@ def scrub_if_due(database: Database) -> None:
         )
     for copy in database.folder.glob(f"{KEPT_NAME}*"):
         copy.unlink()
+    (database.folder / VIEW_NAME).unlink(missing_ok=True)
     with database.writing() as db:
         if not _sweep(db):
             raise DamagedError("a forgotten note may still be in a stray pack: run `fourdmem fsck`")

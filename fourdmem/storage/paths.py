@@ -13,7 +13,7 @@ from fourdmem.storage.places import MAX_STOPS, Room, checked_name, checked_room,
 PATH = "path"
 
 
-class Path(NamedTuple):
+class PathRow(NamedTuple):
     name: str
     object: int
     oid: str
@@ -35,7 +35,7 @@ def apply_path(db: Connection, event: Event) -> None:
     db.execute("REPLACE INTO paths VALUES (?, ?, ?)", (key_of(name), name, event.object))
 
 
-def echo(db: Connection, path: Path, time: int) -> None:
+def echo(db: Connection, path: PathRow, time: int) -> None:
     events.record(db, Event(time, "echo", None, path.object, {}))
 
 
@@ -57,15 +57,15 @@ def names(db: Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM paths ORDER BY key")]
 
 
-def get(db: Connection, name: str) -> Path:
+def get(db: Connection, name: str) -> PathRow:
     name, id_, count = db.execute(
         "SELECT name, object, coalesce(count, 0) FROM paths LEFT JOIN echoes USING (object)"
         " WHERE key = ?",
         (key_of(name),),
     ).fetchone()
     stored = objects.get(db, id_)
-    return Path(name, id_, stored.oid, parse(stored.data), count)
+    return PathRow(name, id_, stored.oid, parse(stored.data), count)
 
 
-def every(db: Connection) -> list[Path]:
+def every(db: Connection) -> list[PathRow]:
     return [get(db, name) for name in names(db)]

@@ -29,7 +29,7 @@ class Position(NamedTuple):
         return Position(cell, trail[-MAX_STOPS:])
 
 
-class Landmark(NamedTuple):
+class LandmarkRow(NamedTuple):
     name: str
     room: Room
 
@@ -78,7 +78,7 @@ def apply_move(db: Connection, event: Event) -> None:
     db.execute("REPLACE INTO positions VALUES (?, ?, ?)", (agent, cell.w, json.dumps(now.trail)))
 
 
-def mark(db: Connection, landmark: Landmark, time: int) -> None:
+def mark(db: Connection, landmark: LandmarkRow, time: int) -> None:
     events.record(db, Event(time, "mark", None, None, landmark._asdict()))
 
 
@@ -90,7 +90,7 @@ def apply_mark(db: Connection, event: Event) -> None:
     )
 
 
-def landmarks(db: Connection, where: str = "1", *values: object) -> list[Landmark]:
+def landmarks(db: Connection, where: str = "1", *values: object) -> list[LandmarkRow]:
     """The landmarks that meet an SQL condition, by name."""
     rows = db.execute(f"SELECT name, x, y, z FROM landmarks WHERE {where} ORDER BY key", values)
-    return [Landmark(name, (x, y, z)) for name, x, y, z in rows]
+    return [LandmarkRow(name, (x, y, z)) for name, x, y, z in rows]

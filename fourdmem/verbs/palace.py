@@ -1,16 +1,17 @@
 """Walking the palace, and seeing what lies in it."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from fourdmem.api import Memory
 from fourdmem.caller import current_caller
 from fourdmem.errors import BadInputError
 from fourdmem.lattice import project
-from fourdmem.palace.rooms import Survey, counted, hidden_in, spell
+from fourdmem.palace.results import Place, Route, spell
+from fourdmem.palace.rooms import hidden_in
 from fourdmem.results import Kind
-from fourdmem.storage import paths
-from fourdmem.text import DEFAULT_BUDGET
+from fourdmem.text import DEFAULT_BUDGET, counted
 from fourdmem.verbs import ADDS, READS, Arg, Reply, Tool, verb
 from fourdmem.verbs.notes import NoteText, slice_json, store
 
@@ -38,8 +39,8 @@ def note(
 @verb("look", Tool(READS, "See this room's notes."))
 def look(memory: Memory) -> Reply:
     """Show the notes of this room."""
-    room, seen = memory.palace.look()
-    return Reply(seen.text, _room_json(room) | slice_json(seen))
+    seen = memory.palace.look()
+    return Reply(seen.shown.text, _room_json(seen.room) | slice_json(seen.shown))
 
 
 @verb("go", Tool(ADDS, "See what is known of a file, or go to a room."))
@@ -48,7 +49,8 @@ def go(
     place: Annotated[str, Arg(_PLACE, source="words", for_model="path, landmark, x,y,z")],
 ) -> Reply:
     """Go to the room of a file or folder, to a landmark, to x,y,z or to a note."""
-    room, taken_as = memory.palace.go(place)
+    arrival = memory.palace.go(place)
+    room, taken_as = arrival.room, arrival.taken_as
     reply = look(memory) if room.paths and room.in_sight else _arrived(room)
     return reply._replace(text=f"taken as {taken_as}\n{reply.text!s}") if taken_as else reply
 
@@ -86,11 +88,11 @@ def mark(
     if name is None:
         marks = memory.palace.landmarks()
         lines = "\n".join(f"{spell(each.room)} {each.name}" for each in marks)
-        return Reply(lines or "no landmarks yet", [each._asdict() for each in marks])
-    landmark, before = memory.palace.mark(name)
-    moved = f" (it was {spell(before)})" if before else ""
+        return Reply(lines or "no landmarks yet", [{"name": m.name, "room": m.room} for m in marks])
+    landmark = memory.palace.mark(name)
+    moved = f" (it was {spell(landmark.before)})" if landmark.before else ""
     text = f"marked {spell(landmark.room)} as {landmark.name}{moved}"
-    return Reply(text, landmark._asdict() | {"before": before})
+    return Reply(text, asdict(landmark))
 
 
 @verb("slice", Tool(READS, "See all rooms at one valence."))
@@ -117,7 +119,7 @@ def slice_(
     data = slice_json(flat.shown)
     for entry, shown in zip(data["notes"], flat.shown.notes, strict=True):
         entry["point"] = project(shown.cell)
-    rooms = [room._asdict() for room in flat.rooms]
+    rooms = [asdict(room) for room in flat.rooms]
     return Reply(flat.shown.text, {"w": flat.w, "scale": flat.scale, "rooms": rooms} | data)
 
 
@@ -132,14 +134,14 @@ def path_save(
 ) -> Reply:
     """Keep a walk under a name."""
     path = memory.palace.save_path(name, stops)
-    return Reply(f"saved {_line(path)}", _path_json(path))
+    return Reply(f"saved {_line(path)}", asdict(path))
 
 
 @verb("path list")
 def path_list(memory: Memory) -> Reply:
     """List the paths."""
     found = memory.palace.paths()
-    return Reply("\n".join(map(_line, found)) or "no paths yet", [_path_json(p) for p in found])
+    return Reply("\n".join(map(_line, found)) or "no paths yet", [asdict(p) for p in found])
 
 
 @verb("follow", Tool(ADDS, "Recall along a walk."))
@@ -150,31 +152,28 @@ def follow(
     budget: Annotated[int, Arg("tokens, at most", only="cli")] = DEFAULT_BUDGET,
 ) -> Reply:
     """Recall along a path."""
-    path, seen = memory.palace.follow(name, budget=budget)
-    return Reply(seen.text, _path_json(path) | slice_json(seen) | {"cell": memory.palace.cell})
+    followed = memory.palace.follow(name, budget=budget)
+    path, seen = followed.path, followed.shown
+    return Reply(seen.text, asdict(path) | slice_json(seen) | {"cell": memory.palace.cell})
 
 
 @verb("reorganize")
 def reorganize(memory: Memory) -> Reply:
     """Move stray notes a step toward similar ones."""
     moves = memory.palace.reorganize()
-    data = {"moved": len(moves), "moves": [move._asdict() for move in moves]}
+    data = {"moved": len(moves), "moves": [asdict(move) for move in moves]}
     return Reply(f"moved {counted(len(moves), 'note')}", data)
 
 
-def _arrived(room: Survey) -> Reply:
+def _arrived(room: Place) -> Reply:
     hidden = "; ".join(hidden_in([room]))
     return Reply(f"{room.summary} ({hidden})" if hidden else room.summary, _room_json(room))
 
 
-def _room_json(room: Survey) -> dict[str, Any]:
-    return room._asdict() | {"w": room.cell.w}
+def _room_json(room: Place) -> dict[str, Any]:
+    return asdict(room) | {"w": room.cell.w}
 
 
-def _line(path: paths.Path) -> str:
+def _line(path: Route) -> str:
     ends = f"from {spell(path.rooms[0])} to {spell(path.rooms[-1])}"
     return f"{path.name}: {counted(len(path.rooms), 'stop')} {ends}, echo {path.echo_count}"
-
-
-def _path_json(path: paths.Path) -> dict[str, Any]:
-    return {"name": path.name, "oid": path.oid, "rooms": path.rooms, "echo_count": path.echo_count}

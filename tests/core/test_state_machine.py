@@ -199,7 +199,8 @@ class Machine(RuleBasedStateMachine):
     @rule(name=NAMES)
     def save_and_follow_a_path(self, name):
         self.memory.palace.save_path(name, ["0,0,0", "7,7,7"])
-        path, got = self.memory.palace.follow(name)
+        followed = self.memory.palace.follow(name)
+        path, got = followed.path, followed.shown
         self.paths[name] = path.rooms
         assert path.rooms == [(0, 0, 0), (7, 7, 7)] and got.tokens <= 512
         self.cell = (7, 7, 7, self.cell[3])
@@ -207,7 +208,7 @@ class Machine(RuleBasedStateMachine):
     @rule()
     def look_and_slice(self):
         live = shown(self.ties, self.goal, "good") | shown(self.ties, self.goal, "bad")
-        _, got = self.memory.palace.look()
+        got = self.memory.palace.look().shown
         assert seen(got) <= live and got.tokens <= 256
         assert all(note.cell[:3] == self.cell[:3] and note.w >= self.cell[3] for note in got.notes)
         flat = self.memory.palace.slice(8, budget=EVERYTHING)
@@ -258,7 +259,7 @@ class Machine(RuleBasedStateMachine):
         assert (memory.status().goal, memory.status().notes) == (self.goal, len(self.ties))
         assert all(memory.cas(oid) == text.encode() for text, oid in self.oids.items())
         assert memory.palace.cell == self.cell
-        assert dict(memory.palace.landmarks()) == self.landmarks
+        assert {mark.name: mark.room for mark in memory.palace.landmarks()} == self.landmarks
         assert {path.name: path.rooms for path in memory.palace.paths()} == self.paths
         assert {rule.text for rule in memory.palace.principles()} == set(self.principles)
         assert {

@@ -28,7 +28,10 @@ BUDGET = "--budget BUDGET tokens, at most"
         ("follow", ["name a saved path", BUDGET]),
         ("principle assert", ["text the rule; - reads stdin"]),
         ("principle retract", ["oid its id, from `principle list`"]),
-        ("view", ["--out FILE default: fourdmem-palace.html"]),
+        (
+            "view",
+            ["--out FILE by default fourdmem-palace.html; in a repository, a file"],
+        ),
     ],
 )
 def test_help_explains_each_argument(cli, capfdbinary, command, explained):

@@ -83,9 +83,9 @@ def test_every_view_fits_its_budget(memory, no_model, text, data):
     memory.store(f"x{text}", at=data.draw(st.sampled_from(["8,8,4", "1,1,1"])))
     memory.palace.save_path("both", ["1,1,1", "8,8,4"])
     budget = data.draw(st.integers(20, 200))
-    assert count_tokens(memory.palace.follow("both", budget=budget)[1].text) <= budget
+    assert count_tokens(memory.palace.follow("both", budget=budget).shown.text) <= budget
     assert count_tokens(memory.palace.slice(budget=budget).shown.text) <= budget
-    assert count_tokens(memory.palace.look()[1].text) <= 256
+    assert count_tokens(memory.palace.look().shown.text) <= 256
 
 
 def test_a_slice_is_one_valence_projected(cli, memory, put):
@@ -193,7 +193,7 @@ def test_one_room_can_fill_a_slice(memory, put):
 
 def test_a_note_alone_takes_three_quarters_of_a_look_and_one_of_two_takes_half(memory, put):
     def longest():
-        return max(count_tokens(line) for line in memory.palace.look()[1].text.splitlines())
+        return max(count_tokens(line) for line in memory.palace.look().shown.text.splitlines())
 
     put("word " * 500, (8, 8, 4, 1))
     assert 160 < longest() < 180
@@ -205,7 +205,7 @@ def test_a_room_is_described_by_its_sixteen_newest_notes(memory, put):
     put("ancient", (8, 8, 4, 1)), put("older", (8, 8, 4, 1))
     for number in range(15):
         memory.store(str(number), at="8,8,4")
-    assert memory.palace.look()[0].words == ["older"]
+    assert memory.palace.look().room.words == ["older"]
     assert [room.words for room in memory.palace.slice(budget=30).rooms] == [["older"]]
 
 
@@ -246,12 +246,12 @@ def test_a_note_s_id_names_no_principle_and_a_principle_s_no_place(memory, put):
 def test_junk_is_labelled_bad_and_what_did_not_fit_is_counted(memory, put):
     junk, doubtful = put("cats", (8, 8, 4, -1)), put("idea", (8, 8, 4, 1))
     assert memory.palace.go("8,8,4,-1").taken_as is None
-    assert memory.palace.look()[1].text.splitlines()[1:] == [
+    assert memory.palace.look().shown.text.splitlines()[1:] == [
         f"{junk[:8]} bad w=-1 cats",
         f"{doubtful[:8]} w=+1 idea",
     ]
     memory.palace.save_path("p", ["8,8,4"])
-    assert memory.palace.follow("p", budget=25)[1].text.endswith("(2 left out)")
+    assert memory.palace.follow("p", budget=25).shown.text.endswith("(2 left out)")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fourdmem import Memory
 from fourdmem.errors import BadInputError, NotFoundError
-from fourdmem.palace.names import meant
+from fourdmem.palace.landmarks import meant
 from fourdmem.storage import events
 
 

@@ -108,7 +108,7 @@ def test_notes_stand_under_their_own_stop(memory, put):
     for text, x in (("a", 1), ("b", 1), ("c", 2)):
         put(text, (x, 1, 1, 1))
     memory.palace.save_path("p", ["1,1,1", "2,1,1"])
-    assert [note.text for note in memory.palace.follow("p")[1].notes] == ["b", "a", "c"]
+    assert [note.text for note in memory.palace.follow("p").shown.notes] == ["b", "a", "c"]
 
 
 def test_a_later_handle_has_the_trail_without_changes_of_valence(memory):
@@ -124,7 +124,7 @@ def test_saving_starts_a_new_trail_for_later_commands_too(cli):
 
 def test_a_note_that_does_not_fit_gives_way_to_shorter_ones_up_to_eight_times(memory, put):
     def shown():
-        return [note.text[:5] for note in memory.palace.follow("p", budget=120)[1].notes]
+        return [note.text[:5] for note in memory.palace.follow("p", budget=120).shown.notes]
 
     put("tiny", (1, 1, 1, 1))
     memory.palace.save_path("p", ["1,1,1"])

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from fourdmem import Memory
 from fourdmem.lattice import Cell, hilbert_encode
 from fourdmem.palace import placement
-from fourdmem.palace.codes import rebuild_codes, remove_code, wording_of
+from fourdmem.palace.codes import rebuild_codes, wording_of
+from fourdmem.palace.placement import unused_near, with_space
 from fourdmem.palace.sketch import code_of, decoded, nearness, unpacked
-from fourdmem.palace.vacancy import unused_near, with_space
 from fourdmem.palace.words import key_words, overlap
 
 TOPICS = [
@@ -176,8 +176,7 @@ def test_codes_can_be_lost_and_rebuilt(memory, no_model):
     rooms_of(memory, TOPICS)
     with memory.engine.database.writing() as db:
         before = db.execute("SELECT * FROM codes").fetchall()
-        remove_code(db, before[0][0])
-        assert db.execute("SELECT * FROM codes").fetchall() == before[1:]
+        db.execute("DELETE FROM codes WHERE object = ?", before[0][:1])
         db.execute("UPDATE codes SET words = 'wrong'")
         db.execute("UPDATE loose SET data = x'00' WHERE id = ?", (before[-1][0],))
         rebuild_codes(db)

@@ -42,7 +42,7 @@ def test_a_landmark_keeps_its_room_and_its_notes(memory, put):
     put(ANCHOR, (3, 3, 3, 1)), put(STRAY, (8, 8, 4, 1), pinned=False)
     memory.palace.mark("desk")
     assert steps(memory) == []
-    assert memory.palace.landmarks() == [("desk", (8, 8, 4))]
+    assert [(m.name, m.room) for m in memory.palace.landmarks()] == [("desk", (8, 8, 4))]
 
 
 def test_a_stray_goes_round_a_landmark_but_may_end_in_one(memory, put):
@@ -96,4 +96,4 @@ def test_an_empty_store_has_nothing_to_move(memory, store_path):
 def test_gc_reorganizes_and_the_palace_reads_packed_notes(cli, memory, put):
     put(ANCHOR, (8, 8, 4, 1)), put(STRAY, (8, 9, 4, 1), pinned=False)
     assert cli("gc").code == 0
-    assert [note.text for note in memory.palace.look()[1].notes] == [STRAY, ANCHOR]
+    assert [note.text for note in memory.palace.look().shown.notes] == [STRAY, ANCHOR]

@@ -73,7 +73,7 @@ def test_its_plans_and_notes(old, disk):
 
 
 def test_its_palace_facts_and_agents(old):
-    assert old.palace.landmarks() == [("workshop", (3, 4, 5))]
+    assert [(m.name, m.room) for m in old.palace.landmarks()] == [("workshop", (3, 4, 5))]
     assert [(path.name, path.rooms, path.echo_count) for path in old.palace.paths()] == [
         ("round", [(3, 4, 5), (1, 2, 3)], 1)
     ]
