@@ -66,6 +66,7 @@ class Database:
         self._lock = threading.RLock()
         self._connection: Connection | None = None
         self._turns: Connection | None = None
+        self._turns_opened: os.stat_result | None = None
         self._epoch = 0
         self._writes = self._closed = self._is_old = False
         self._is_snapshot = False
@@ -128,20 +129,19 @@ class Database:
                     return
 
     @contextmanager
-    def turn(self, seconds: float = BUSY_SECONDS) -> Iterator[None]:
+    def turn(self, seconds: float | None = None) -> Iterator[None]:
         """Keep every other writer and checkpoint out. Whatever does either needs it.
 
         Up to 3.51.2, SQLite can lose a commit that resets the log while another connection starts
         a checkpoint. The lock is that of an empty database, which works on every system.
+        `seconds` shortens the wait for it.
         """
         with self._lock, self._explained():
-            if self._turns is None:
-                self._turns = self._open_turns()
-            turns = self._turns
-            if turns.in_transaction:
+            if self._turns and self._turns.in_transaction:
                 yield
                 return
-            turns.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+            turns = self._open_turns()
+            turns.execute(f"PRAGMA busy_timeout = {(seconds or BUSY_SECONDS) * 1000:.0f}")
             turns.execute("BEGIN IMMEDIATE")
             before = _written(self.file)
             try:
@@ -189,6 +189,9 @@ class Database:
         with self._lock:
             self._closed = True
             self._disconnect()
+            if self._turns is not None:
+                self._turns.close()
+                self._turns = None
 
     def _point_at(self, folder: Path) -> None:
         self.folder = folder
@@ -243,11 +246,9 @@ class Database:
             Path(f"{self.file}{suffix}").unlink(missing_ok=True)
 
     def _disconnect(self) -> None:
-        for db in (self._connection, self._turns):
-            if db is not None:
-                db.close()
-        self._connection = self._turns = None
-        self._files = (None, None)
+        if self._connection is not None:
+            self._connection.close()
+        self._connection, self._files = None, (None, None)
 
     def _reopen(self) -> None:
         self._epoch += self._connection is not None
@@ -331,6 +332,11 @@ class Database:
         return db
 
     def _open_turns(self) -> Connection:
+        if self._turns is not None:
+            if _same_file(self._turns_opened, _stat(self._turn_file)):
+                return self._turns
+            self._turns.close()
+            self._turns = None
         file = Path(self._turn_file)
         try:
             # Never opened if it exists: closing any handle on it would end this process's locks.
@@ -338,9 +344,9 @@ class Database:
                 file.touch(0o600, exist_ok=False)
         except OSError as error:
             raise self.unwritable(error) from error
-        turns = self._new_connection(file)
-        turns.execute("PRAGMA journal_mode = MEMORY")
-        return turns
+        self._turns_opened, self._turns = _stat(file), self._new_connection(file)
+        self._turns.execute("PRAGMA journal_mode = MEMORY")
+        return self._turns
 
     def _create(self) -> None:
         """Build the database aside and rename it, so that nobody ever opens half a store."""

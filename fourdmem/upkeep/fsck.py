@@ -23,7 +23,18 @@ from fourdmem.storage.repack import pack_loose
 from fourdmem.storage.schema import CACHE_TABLES, FORMAT, RECORD_TABLES
 from fourdmem.upkeep.rebuild import derive_from_texts, replace_database
 
-_RESTORABLE = {"ties", "plans", "agents", "cells", "codes", "code_checksums", "positions", "echoes"}
+_RESTORABLE = {
+    "ties",
+    "plans",
+    "agents",
+    "cells",
+    "codes",
+    "code_checksums",
+    "positions",
+    "echoes",
+    "citations",
+    "code_rooms",
+}
 """Where events are lost, these tables are recorded again or hold nothing that anyone wrote."""
 
 

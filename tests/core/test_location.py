@@ -324,3 +324,9 @@ def test_a_first_store_in_a_sandbox_lies_in_the_worktree_until_it_can_move(shop,
     assert not (shop / ".git/fourdmem").exists()
     sandbox.on = False
     assert "from inside" in cli("recall").out and (shop / ".fourdmem").is_symlink()
+
+
+def test_a_folder_that_holds_no_store_gives_way_to_the_shared_one(shop, cli):
+    cli("store", "shared")
+    (shop / ".fourdmem").mkdir()
+    assert "shared" in cli("recall").out and (shop / ".fourdmem").is_symlink()

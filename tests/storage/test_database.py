@@ -367,3 +367,11 @@ def test_too_old_an_sqlite_is_named(store_path, monkeypatch):
     assert told(UnavailableError, Database, store_path) == (
         "this Python has SQLite 3.37.0, and fourdmem needs 3.37.1 or later: use a newer Python"
     )
+
+
+def test_a_turn_lasts_while_the_store_is_made(database, put, monkeypatch):
+    monkeypatch.setattr(databases, "BUSY_SECONDS", 0)
+    database.folder.mkdir()
+    with closing(Database(database.folder)) as other, database.turn():
+        put(["hello"])
+        assert "locked" in told(UnavailableError, other.writing().__enter__)
