@@ -10,7 +10,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from fourdmem.errors import UnavailableError
 from fourdmem.language.model_files import ModelFiles
@@ -21,6 +21,7 @@ Vectors = NDArray[np.float32]
 MAX_PIECES = 256
 _MAX_CHARACTERS = 16 * MAX_PIECES
 _WORTH_THREADS = 4
+_MOST_LOST = 0.4
 
 
 class Embedder:
@@ -70,7 +71,7 @@ class Embedder:
 
     def embed_pieces(self, text: str) -> Vectors:
         """One vector for each word piece, in context."""
-        ids = np.array([self.tokenizer.encode(text[:_MAX_CHARACTERS]).ids], dtype=np.int64)
+        ids = np.array([self._encoded(text).ids], dtype=np.int64)
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -78,6 +79,27 @@ class Embedder:
         }
         pieces: Vectors = self._session.run(None, {n: known[n] for n in self._inputs})[0][0]
         return pieces
+
+    def piece_ends(self, text: str) -> list[int]:
+        """Where in the text each word piece ends. The first and the last stand for no text."""
+        return [stop for _, stop in self._encoded(text).offsets]
+
+    def reads(self, text: str) -> bool:
+        """Whether the model knows the text's script, and need not spell it out letter by letter."""
+        if text.isascii():
+            return True
+        encoded, lost, total = self._encoded(text), 0, 0
+        for piece, (start, stop) in zip(encoded.tokens, encoded.offsets, strict=True):
+            letters = [each for each in text[start:stop] if each.isalpha()]
+            total += len(letters)
+            # From U+3400 on, one character is a word or a syllable.
+            spelt_out = len(letters) == 1 and "\u0370" <= letters[0] < "\u3400"
+            jamo = "\u1100" <= piece[-1] <= "\u11ff"
+            lost += len(letters) * (spelt_out or jamo or piece.lower() in ("[unk]", "<unk>"))
+        return lost <= _MOST_LOST * total
+
+    def _encoded(self, text: str) -> Encoding:
+        return self.tokenizer.encode(text[:_MAX_CHARACTERS])
 
 
 def _fingerprint(graph: Path) -> str:

@@ -32,19 +32,14 @@ def _overlap(one: str, other: str) -> float:
 
 def _cosines(engine: Engine, model: "Embedder", goal: str, earlier: list[PlanRow]) -> list[float]:
     """Each earlier goal is embedded once, and kept."""
-    from fourdmem.search import vectors
+    from fourdmem.search import tables
 
     with engine.database.reading() as db:
-        number = vectors.model_number(db, model.fingerprint)
-        known = dict(db.execute("SELECT plan, vector FROM goal_vectors WHERE model = ?", (number,)))
-    if missing := [plan for plan in earlier if plan.id not in known]:
-        embedded = model.embed([plan.goal for plan in missing])
-        known |= {p.id: vectors.packed(each) for p, each in zip(missing, embedded, strict=True)}
+        known = tables.goal_vectors(db, model.fingerprint)
+    if missing := {plan.id: plan.goal for plan in earlier if plan.id not in known}:
+        embedded = dict(zip(missing, model.embed(list(missing.values())), strict=True))
         with engine.database.writing() as db:
-            number = vectors.enrolled(db, model.fingerprint)
-            db.executemany(
-                "INSERT OR IGNORE INTO goal_vectors VALUES (?, ?, ?)",
-                [(plan.id, number, known[plan.id]) for plan in missing],
-            )
-    cosines = vectors.unpacked([known[plan.id] for plan in earlier]) @ model.embed_one(goal)
-    return [float(cosine) for cosine in cosines]
+            tables.save_goal_vectors(db, model.fingerprint, embedded.items())
+        known |= embedded
+    vector = model.embed_one(goal)
+    return [float(known[plan.id] @ vector) for plan in earlier]

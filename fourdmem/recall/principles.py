@@ -10,7 +10,7 @@ from fourdmem.storage.principles import Principle
 
 if TYPE_CHECKING:
     from fourdmem.language.embedder import Embedder
-    from fourdmem.search.vectors import Vectors
+    from fourdmem.search.tables import Vectors
 
 _EMBEDDED = 24
 """Principles are in no index, so only this many are compared by meaning."""
@@ -29,9 +29,9 @@ def principle_lines(
         for each in reversed(standing)
         if asked
     }
-    if model and question.vector is not None:
+    if model and question.meaning:
         for text in sorted(strengths, key=lambda text: -strengths[text])[:_EMBEDDED]:
-            strengths[text] += float(_vector(model, text) @ question.vector)
+            strengths[text] += float(_vector(model, text) @ question.meaning.whole)
     best = sorted(strengths, key=lambda text: -strengths[text])[:_SHOWN]
     lines = (labelled_line("principle", t, 2**20) for t in best if strengths[t] >= _BEARS_ON)
     return [line for line in lines if line.tokens <= budget]

@@ -9,7 +9,7 @@ from fourdmem.errors import UnavailableError
 from fourdmem.language.model import local_model
 from fourdmem.recall.answers import add_answers
 from fourdmem.recall.facts import add_facts
-from fourdmem.recall.matches import search
+from fourdmem.recall.matches import Match, find
 from fourdmem.recall.principles import principle_lines
 from fourdmem.recall.scope import Request, scope_of
 from fourdmem.render.lines import plain_line
@@ -23,6 +23,7 @@ CATCH_UP = 1024
 PROMPT_BUDGET = 256
 _PROMPT_WIDTH = 2000
 _STRONG = 0.6
+_STRONG_BY_WORDS = 0.75
 _REMINDERS = 4
 _RECORDS = ("request", "edit", "run", "todo")
 """Captured notes that say what was done, not what was learned."""
@@ -30,31 +31,31 @@ _RECORDS = ("request", "edit", "run", "todo")
 
 def answer(agent: Agent, request: Request, query: str) -> Slice:
     """The current plan's matches, then those among principles and in other plans."""
-    engine = agent.engine
+    engine, now = agent.engine, agent.engine.now()
     model = engine.model()
-    question = read_question(query, model, engine.now() if request.as_of is None else request.as_of)
-    carry = request.kind == "good" and not request.this_goal
+    question = read_question(query, model, now if request.as_of is None else request.as_of)
     if model:
         # A store that cannot be written can still be read, and the slice says what is missing.
         with suppress(UnavailableError):
             engine.index.catch_up(model, CATCH_UP)
     with engine.database.reading() as db:
-        scope = scope_of(db, agent.goal, request)
-        found = search(db, engine.index.catalog(db, model), scope, question, request.budget, carry)
-        standing = principles.standing(db, request.as_of) if carry else []
+        scope, catalog = scope_of(db, agent.goal, request), engine.index.catalog(db, model)
+        found = find(db, catalog, scope, question, request.budget, now)
+        standing = principles.standing(db, request.as_of) if scope.carries else []
         rules = principle_lines(standing, question, model, request.budget // 3)
-        inside, bad, elsewhere = scope.counts()
+        waiting = len(catalog.waiting()) if question.meaning else 0
         remarks = {
             "nothing matches well": found.weak and not rules,
             "no model: matched by words only": model is None,
-            f"{found.waiting} not embedded yet: matched by words only": found.waiting,
+            "not the model's language: matched by words only": model and not question.meaning,
+            f"{waiting} not embedded yet: matched by words only": waiting,
         }
-        total = inside + elsewhere * carry
-        page = Page(request.budget, total, bad=bad, remarks=filter(remarks.get, remarks))
+        said = filter(remarks.get, remarks)
+        page = Page(request.budget, found.searched, bad=found.bad, remarks=said)
         if request.kind == "good":
-            add_facts(db, page, query, engine.now(), request.as_of)
+            add_facts(db, page, query, now, request.as_of)
         answered = bool(page.lines or found.matches or rules)
-        add_answers(db, page, scope, found.matches, question.terms, rules)
+        add_answers(db, page, scope, found, question.terms, rules)
     if not answered:
         page.require(plain_line("nothing matches"))
     return replace(page.finish(), answered=answered)
@@ -73,16 +74,20 @@ def reminders(
     question = read_question(prompt, model, engine.now())
     with engine.database.reading() as db:
         scope = scope_of(db, agent.goal, Request(prompt, "good", budget))
-        found = search(db, engine.index.catalog(db, model), scope, question, budget, True)
-        fresh = [
-            match
-            for match in found.matches
-            if match.strength >= _STRONG
-            and objects.oid_at(db, match.note)[: objects.SHORT_OID] not in seen
-            and ties.select(db, "id = ?", match.tie)[0].source not in _RECORDS
-        ]
+        found = find(db, engine.index.catalog(db, model), scope, question, budget, engine.now())
+        least = _STRONG if question.meaning else _STRONG_BY_WORDS
+
+        def is_news(match: Match) -> bool:
+            name = objects.oid_at(db, match.note)[: objects.SHORT_OID]
+            return name not in seen and ties.by_id(db, match.tie).source not in _RECORDS
+
+        def newer(match: Match) -> list[tuple[Match, bool]]:
+            return [(each, needed) for each, needed in found.newer(match) if is_news(each)]
+
+        strong = [m for m in found.matches if m.good and not m.doubtful and m.strength >= least]
+        fresh = list(filter(is_news, strong[:_REMINDERS])) if len(question.terms) > 1 else []
         if not fresh:
             return Slice("", 0, [], answered=False)
         page = Page(budget)
-        add_answers(db, page, scope, fresh[:_REMINDERS], question.terms, [])
+        add_answers(db, page, scope, found._replace(matches=fresh, newer=newer), question.terms)
     return page.finish()

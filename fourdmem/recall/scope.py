@@ -1,6 +1,7 @@
 """Which ties a recall may draw on: of what plans, of what kind, as of when."""
 
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 from fourdmem.storage import plans, ties
@@ -27,25 +28,34 @@ class Counts(NamedTuple):
 
 class Scope:
     def __init__(
-        self, db: Connection, plan: int | None, sign: int, all_goals: bool, as_of: int | None
+        self,
+        db: Connection,
+        plan: int | None,
+        sign: int,
+        all_goals: bool,
+        as_of: int | None,
+        *,
+        carries: bool = False,
     ) -> None:
         self.plan, self.sign, self.all_goals, self.as_of = plan or 0, sign, all_goals, as_of
+        self.carries = carries
+        """A question may also draw on other plans."""
         self.unchanged = "1" if as_of is None else f"ties.last_event <= {as_of:d}"
         """SQL: the row stands now as it stood then."""
         self.earlier = [] if as_of is None else ties.changed_since(db, as_of)
         """The other ties that existed then, as they stood."""
-        self._shelved = self._count(db)
+        self._db = db
 
     def admits(self, tie: Tie) -> bool:
         return not tie.retired and tie.w * self.sign > 0 and self._covers(tie.plan)
 
     def plans(self) -> list[int]:
         """Those in scope that hold a note of its kind."""
-        return [plan for plan, sign in +self._shelved if sign == self.sign and self._covers(plan)]
+        return [plan for plan, sign in +self._in_force if sign == self.sign and self._covers(plan)]
 
     def counts(self) -> Counts:
         totals: Counter[tuple[bool, int]] = Counter()
-        for (plan, sign), count in self._shelved.items():
+        for (plan, sign), count in self._in_force.items():
             totals[self._covers(plan), sign] += count
         bad = totals[True, -1] if self.sign > 0 else 0
         return Counts(totals[True, self.sign], bad, totals[False, self.sign])
@@ -53,15 +63,11 @@ class Scope:
     def _covers(self, plan: int) -> bool:
         return self.all_goals or plan == self.plan
 
-    def _count(self, db: Connection) -> Counter[tuple[int, int]]:
+    @cached_property
+    def _in_force(self) -> Counter[tuple[int, int]]:
         """The notes in force, by plan and sign."""
-        if self.as_of is None:
-            rows = db.execute("SELECT id, good, bad FROM plans")
-        else:
-            rows = db.execute(
-                "SELECT plan, sum(w > 0), sum(w < 0) FROM ties"
-                f" WHERE NOT retired AND {self.unchanged} GROUP BY plan"
-            )
+        db = self._db
+        rows = plans.counts(db) if self.as_of is None else ties.unchanged_counts(db, self.as_of)
         counts = Counter((t.plan, 1 if t.w > 0 else -1) for t in self.earlier if not t.retired)
         for plan, good, bad in rows:
             counts[plan, 1] += good
@@ -72,4 +78,7 @@ class Scope:
 def scope_of(db: Connection, goal: str, request: Request) -> Scope:
     plan = plans.find(db, goal)
     sign = sign_of(request.kind)
-    return Scope(db, plan.id if plan else None, sign, request.all_goals, request.as_of)
+    carries = sign > 0 and not request.this_goal
+    return Scope(
+        db, plan.id if plan else None, sign, request.all_goals, request.as_of, carries=carries
+    )

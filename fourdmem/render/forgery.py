@@ -7,7 +7,8 @@ LABELS = ("goal", "principle", "fact")
 """The words that may open a line that is not a note, before a colon."""
 
 _OWN_LINE = re.compile(
-    rf"\s*(?:[0-9a-f]{{8}}(?:\s|$)|(?:{'|'.join(LABELS)}):|\(\d+ left out|nothing matches)"
+    rf"\s*(?:[0-9a-f]{{8}}(?:\s|$)|(?:{'|'.join(LABELS)}):|\(\d+ left out"
+    r"|nothing matches|weaker matches)"
 )
 _MARK = re.compile(r"\[\W{0,4}(?:verified|failed attempt|changed:)")
 _LOOKALIKES = str.maketrans("аесіѵνгԁмртоοαειτ⟦【〔〚⁅", "aecivvrdmptooaeit[[[[[")

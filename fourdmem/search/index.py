@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fourdmem.search import traits, vectors
+from fourdmem.search import tables, traits
 from fourdmem.search.catalog import Catalog
 from fourdmem.search.passages import spans_of, worth_embedding
-from fourdmem.search.vectors import Vectors
+from fourdmem.search.tables import PassageRow, Vectors
 from fourdmem.search.words import words_of
-from fourdmem.storage import objects
+from fourdmem.storage import objects, ties
 from fourdmem.storage.database import Connection, Database, generation, next_generation
 from fourdmem.storage.objects import Object
 
@@ -63,7 +63,7 @@ class Index:
 
     def add(self, db: Connection, note: Object, entry: Entry) -> None:
         """Index the note, unless it is indexed already."""
-        if db.execute("SELECT 1 FROM passages WHERE object = ?", (note.id,)).fetchone():
+        if tables.spans_of_note(db, note.id):
             return
         opening = note.text[: entry.passages[0].stop]
         # Two logs may open alike and end apart, so a long note repeats no other.
@@ -73,38 +73,23 @@ class Index:
         of_note = shape, traits.label_of(opening), traits.signs_of(opening)
         embedded = []
         for start, stop, words, embeds, vector in entry.passages:
-            (passage,) = db.execute(
-                "INSERT INTO passages (object, start, stop, size, embeds, shape, label, signs)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                (note.id, start, stop, words.count(" ") + 1, embeds, *of_note),
-            ).fetchone()
-            db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (passage, words))
+            row = PassageRow(note.id, start, stop, words.count(" ") + 1, embeds, *of_note)
+            passage = tables.add_passage(db, row, words)
             if vector is not None:
                 embedded.append((passage, vector))
         if entry.model:
-            vectors.save(db, entry.model.fingerprint, embedded)
+            tables.save_vectors(db, entry.model.fingerprint, embedded)
 
     def remove(self, db: Connection, note: Object) -> None:
         """Leave no trace of the note in any search table."""
-        text = note.text
-        rows = db.execute("SELECT id, start, stop FROM passages WHERE object = ?", (note.id,))
-        for passage, start, stop in rows.fetchall():
-            db.execute(
-                "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
-                (passage, _words(text[start:stop])),
-            )
-            db.execute("DELETE FROM vectors WHERE passage = ?", (passage,))
-        db.execute("DELETE FROM passages WHERE object = ?", (note.id,))
-        # Until its segments are merged, FTS5 keeps the deleted words and a record of deleting them.
-        db.execute("INSERT INTO words (words) VALUES ('optimize')")
+        text, spans = note.text, tables.spans_of_note(db, note.id)
+        tables.remove_passages(db, {at: _words(text[slice(*span)]) for at, span in spans.items()})
         next_generation(db)
 
     def rebuild(self, db: Connection) -> None:
         """Index every readable note afresh, by its words. `catch_up` brings the vectors back."""
-        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
-        for table in ("passages", "vectors", "goal_vectors", "models"):
-            db.execute(f"DELETE FROM {table}")
-        for (id_,) in db.execute("SELECT DISTINCT object FROM ties ORDER BY 1").fetchall():
+        tables.clear(db)
+        for id_ in ties.every_note(db):
             if note := objects.intact(db, id_):
                 self.add(db, note, self.prepare([note.text], None)[0])
         next_generation(db)
@@ -121,11 +106,11 @@ class Index:
             with self._database.writing() as db:
                 if generation(db) != seen:
                     return
-                vectors.save(db, model.fingerprint, zip(texts, embedded, strict=True))
+                tables.save_vectors(db, model.fingerprint, zip(texts, embedded, strict=True))
 
     def catalog(self, db: Connection, model: "Embedder | None") -> Catalog:
         """Up to date with this snapshot. Only for a reading transaction, which cannot roll back."""
-        key = generation(db), vectors.model_number(db, model.fingerprint) if model else None
+        key = generation(db), tables.model_number(db, model.fingerprint) if model else None
         # Taken out meanwhile, so that an interrupted update is not mistaken for a whole one.
         catalog, self._catalog = self._catalog, None
         if catalog is None or (catalog.generation, catalog.model) != key:
@@ -138,16 +123,10 @@ class Index:
         self, db: Connection, model: "Embedder", notes: Sequence[int]
     ) -> dict[int, Vectors]:
         """The unit vector of each of these note objects that has one."""
-        rows = db.execute(
-            "SELECT object, vector FROM json_each(?) CROSS JOIN passages ON object = value"
-            " CROSS JOIN vectors ON passage = passages.id AND model = ?",
-            (str([int(note) for note in notes]), vectors.model_number(db, model.fingerprint)),
-        ).fetchall()
+        owners, vectors = tables.note_vectors(db, model.fingerprint, [*map(int, notes)])
         parts = defaultdict(list)
-        if rows:
-            owners, blobs = zip(*rows, strict=True)
-            for note, vector in zip(owners, vectors.unpacked(blobs), strict=True):
-                parts[note].append(vector)
+        for note, vector in zip(owners, vectors, strict=True):
+            parts[note].append(vector)
         return {note: _mean(found) for note, found in parts.items()}
 
 
@@ -163,17 +142,12 @@ def _words(text: str) -> str:
 
 
 def _mean(parts: list[Vectors]) -> Vectors:
-    return parts[0] if len(parts) == 1 else vectors.unit(np.mean(parts, axis=0))
+    return parts[0] if len(parts) == 1 else tables.unit(np.mean(parts, axis=0))
 
 
 def _texts_of(db: Connection, passages: list[int]) -> dict[int, str]:
-    rows = db.execute(
-        "SELECT object, id, start, stop FROM passages"
-        " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id",
-        (str(passages),),
-    )
     texts, held, text = {}, None, ""
-    for note, passage, start, stop in rows.fetchall():
+    for passage, note, start, stop in tables.places_of(db, passages):
         if note != held:
             held, text = note, stored.text if (stored := objects.intact(db, note)) else ""
         if text:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 from fourdmem.storage.schema import TICKS_PER_SECOND
 from fourdmem.times import to_moment, to_ticks
@@ -48,13 +48,17 @@ def periods_in(question: str, now: int) -> list[Period]:
     for date in dates or [(int(year), 0, 0) for year in _YEAR.findall(text)]:
         with suppress(ValueError, OverflowError):
             periods.append(_period(*date))
-    today = now - now % DAY
-    periods += [
-        (today - first * DAY, today - last * DAY + DAY)
-        for words, (first, last) in _DAYS_BACK.items()
-        if words in text
-    ]
+    for words, (first, last) in _DAYS_BACK.items():
+        if words in text:
+            with suppress(ValueError, OverflowError, OSError):
+                periods.append((_local_midnight(now, -first), _local_midnight(now, 1 - last)))
     return periods[:_MOST]
+
+
+def _local_midnight(now: int, days_on: int) -> int:
+    """In the user's zone, whose days are not all 24 hours long."""
+    day = to_moment(now).astimezone().date() + timedelta(days=days_on)
+    return to_ticks(datetime.combine(day, time()).astimezone())
 
 
 def _period(year: int, month: int, day: int) -> Period:

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
-MAX_TERMS = 48
+MAX_TERMS = 400
 
 STOP_WORDS = frozenset(
     re.findall(

@@ -57,6 +57,11 @@ def agents(db: Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM agents")]
 
 
+def counts(db: Connection) -> list[tuple[int, int, int]]:
+    """Each plan, with the number of its good and of its bad notes."""
+    return db.execute("SELECT id, good, bad FROM plans").fetchall()
+
+
 def last_goal_of(db: Connection, agent: str) -> str | None:
     row = db.execute("SELECT plan FROM agents WHERE name = ?", (agent,)).fetchone()
     return objects.get(db, row[0]).text if row else None

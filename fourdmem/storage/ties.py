@@ -63,6 +63,20 @@ _UPSERT = (
 )
 
 
+OUTLINE = {
+    "object": "object",
+    "plan": "plan",
+    "time": "time",
+    "w": "w * NOT retired",
+    "doubtful": "w IN (1, 2) AND standing IS NULL AND source IS NULL",
+    "rule": "type IS 'rule'",
+}
+"""What a search keeps in memory of every tie, as integers."""
+_OUTLINES = (
+    f"SELECT {', '.join(f'group_concat({each})' for each in ['id', *OUTLINE.values()])} FROM ties"
+)
+
+
 def sign_of(kind: str) -> int:
     if kind not in ("good", "bad"):
         raise BadInputError(f"a kind is good or bad, not {kind!r}")
@@ -80,6 +94,52 @@ def get(db: Connection, plan: int, object_: int) -> Tie | None:
 def select(db: Connection, clauses: str, *values: object) -> list[Tie]:
     """The ties that meet an SQL condition, which may go on with ORDER BY and LIMIT."""
     return [Tie(*row) for row in db.execute(f"SELECT {COLUMNS} FROM ties WHERE {clauses}", values)]
+
+
+def by_id(db: Connection, id_: int) -> Tie:
+    return select(db, "id = ?", id_)[0]
+
+
+def id_of(db: Connection, tie: Tie) -> int:
+    query = "SELECT id FROM ties WHERE object = ? AND plan = ?"
+    return int(db.execute(query, (tie.object, tie.plan)).fetchone()[0])
+
+
+def last_id(db: Connection) -> int:
+    return db.execute("SELECT max(id) FROM ties").fetchone()[0] or 0
+
+
+def every_note(db: Connection) -> list[int]:
+    """The objects that are tied to any plan."""
+    return [id_ for (id_,) in db.execute("SELECT DISTINCT object FROM ties ORDER BY 1")]
+
+
+def outlines(db: Connection, first: int, last: int) -> tuple[str | None, ...]:
+    """Of the ties with these ids: the ids and then each column of `OUTLINE`, joined by commas."""
+    return tuple(db.execute(f"{_OUTLINES} WHERE id BETWEEN ? AND ?", (first, last)).fetchone())
+
+
+def outlines_changed_by(db: Connection, first: int, last: int) -> tuple[str | None, ...]:
+    """The same, of the ties that the events with these numbers changed."""
+    changed = "SELECT object, plan FROM events WHERE verb = 'tie' AND seq BETWEEN ? AND ?"
+    query = f"{_OUTLINES} WHERE (object, plan) IN ({changed})"
+    return tuple(db.execute(query, (first, last)).fetchone())
+
+
+def ids_changed_since(db: Connection, time: int) -> str | None:
+    """Of the ties that were made or changed after that time, joined by commas."""
+    query = "SELECT group_concat(id) FROM ties WHERE last_event > ?"
+    listed: str | None = db.execute(query, (time,)).fetchone()[0]
+    return listed
+
+
+def unchanged_counts(db: Connection, time: int) -> list[tuple[int, int, int]]:
+    """Each plan, with its good and its bad notes that have stood as they are since that time."""
+    return db.execute(
+        "SELECT plan, sum(w > 0), sum(w < 0) FROM ties"
+        " WHERE NOT retired AND last_event <= ? GROUP BY plan",
+        (time,),
+    ).fetchall()
 
 
 def of_note(db: Connection, object_: int) -> list[Tie]:

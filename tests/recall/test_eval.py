@@ -10,7 +10,7 @@ from fourdmem_evals.tasks.recall.episodes import Question, episodes_of
 
 
 def test_the_shipped_set_is_scored_beside_the_baselines():
-    measured = run(*shipped("recall"))
+    measured = run(shipped("recall")[-1])
     found = {s.system: s.value for s in measured.scores if s.metric == "evidence in 512 tokens"}
     assert found.pop("no memory") == 0
     assert found.pop("fourdmem") > 0.8
@@ -46,7 +46,7 @@ def test_locomos_own_file(tmp_path):
     path = tmp_path / "locomo10.json"
     path.write_text(json.dumps([{"conversation": talk, "qa": asked}], indent=1))
     ((task, data),) = choose([], [path])
-    ((goal, notes, questions),) = episodes_of(data)
+    ((goal, notes, questions, _),) = episodes_of(data)
     assert (task, goal) == ("recall", "remember what Ana and Bo tell each other")
     assert str(notes[1].time) == "2023-05-08 13:56:00"
     assert questions == [("When?", ["Ana: Look! [photo: a kite]", "Bo: Nice."], "2023", ())]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from fourdmem.recall.answers import add_answers
-from fourdmem.recall.matches import Match
+from fourdmem.recall.answers import WEAKER, add_answers
+from fourdmem.recall.matches import Findings, Match
 from fourdmem.recall.repeats import Families
 from fourdmem.recall.scope import Scope
 from fourdmem.render.page import Page
@@ -33,18 +33,25 @@ def test_a_family_shares_most_of_its_words_and_at_least_three(first, second, kin
 def spend(memory, tell, no_model):
     """The lines for notes that were found with these odds, the oldest note first."""
 
-    def lines(budget, *found, asked=""):
+    def lines(budget, *found, asked="", updates=()):
+        """`updates` pairs the place of an older note with that of one that it needs."""
         tell(*(each["text"] for each in found))
-        plain = {"words": 0, "dated": False, "time": 0}
-        matches = [
-            Match(**plain | {"tie": n, "note": n, "passage": n, "shape": n} | each)
+        plain = {"words": 0, "dated": False, "time": 0, "strength": 1, "elsewhere": 0}
+        plain |= {"good": True, "doubtful": False}
+        every = [
+            Match(**plain | {"place": n - 1, "tie": n, "note": n, "passage": n, "shape": n} | each)
             for n, each in enumerate(found, 1)
         ]
-        matches.sort(key=lambda match: -match.odds)
+
+        def newer(match):
+            return [(every[new], True) for old, new in updates if old == match.place]
+
+        findings = Findings(sorted(every, key=lambda m: -m.odds), newer, False, len(every), 0)
         page = Page(budget)
         with memory.engine.database.reading() as db:
-            add_answers(db, page, Scope(db, 1, 1, False, None), matches, terms_of(asked), [])
-        return [line.text[9:] for line in page.lines]
+            add_answers(db, page, Scope(db, 1, 1, False, None), findings, terms_of(asked))
+        assert sum(line.tokens for line in page.lines) <= budget
+        return [line.text[9:] if line.note else line.text for line in page.lines]
 
     return lines
 
@@ -53,7 +60,7 @@ LONG = "one two three four five six seven eight nine ten " * 3 + "end"
 
 
 def test_after_the_best_the_room_goes_by_likelihood_per_token(spend):
-    found = [(LONG, 3), ("x " * 30 + "x", 2), ("a", 1), ("b", 1.5), ("c", -1), ("d", -2)]
+    found = [(LONG, 3), ("x " * 30 + "x", 1.8), ("a", 1), ("b", 1.5), ("c", -1), ("d", -2)]
     lines = spend(80, *({"text": text, "odds": odds} for text, odds in found))
     assert lines == [LONG, "b", "a", "c", "d"]
 
@@ -69,25 +76,42 @@ def test_the_best_note_is_cut_to_the_sentence_that_was_asked_for(spend):
     assert line.startswith("… The Migrations ran twice.") and line.endswith("…")
 
 
-def test_three_values_all_stand_the_newest_first(spend):
-    values = [{"text": f"v{n}", "odds": 9 - n, "shape": 0, "time": n} for n in range(3)]
-    values[0]["words"] = 1
-    assert spend(99, *values, {"text": "other", "odds": 7.5}) == ["v2", "v1", "other", "v0"]
+def test_an_update_comes_with_its_older_note_and_above_it(spend):
+    found = [{"text": t, "odds": o} for t, o in [("old", 9), ("a", 8), ("b", 7), ("new", 0)]]
+    assert spend(25, *found, updates=[(0, 3)]) == ["new", "old", "a"]
+
+
+def test_an_older_note_is_left_out_if_its_update_does_not_fit(spend):
+    found = [{"text": t, "odds": o} for t, o in [("best", 9), ("old", 8), (LONG, 1), ("b", 0)]]
+    assert spend(40, *found, updates=[(1, 2)]) == ["best", "b"]
+
+
+@pytest.mark.parametrize(("odds", "whole"), [(8, 0), (1, 1)])
+def test_without_room_for_both_the_best_note_or_its_update_is_cut(spend, odds, whole):
+    found = [{"text": f"old {LONG}", "odds": 9}, {"text": f"new {LONG}", "odds": odds}]
+    lines = spend(69, *found, updates=[(0, 1)])
+    assert [line[:3] for line in lines] == ["new", "old"]
+    assert (lines[whole][-3:], lines[1 - whole][-1]) == ("end", "…")
 
 
 def test_of_a_crowd_two_stand_and_the_rest_come_last(spend):
-    rows = [{"text": f"v{n}", "odds": 9 - n, "shape": 0, "time": n} for n in range(4)]
+    rows = [{"text": f"v{n}", "odds": 9 - n, "shape": 0, "time": n} for n in range(6)]
     rows[0]["words"] = 1
-    assert spend(99, *rows, {"text": "other", "odds": 0}) == ["v0", "v3", "other", "v2", "v1"]
+    lines = spend(99, *rows, {"text": "other", "odds": 0})
+    assert lines == ["v0", "v5", "other", WEAKER, "v4", "v3", "v2", "v1"]
 
 
-def test_room_for_one_of_a_family_goes_to_the_note_that_holds_the_words(spend):
-    older = {"text": f"{LONG} deneb", "odds": 2, "words": 1}
-    newer = {"text": f"{LONG} vega", "odds": 1, "time": 1}
-    assert spend(60, older, newer) == [older["text"]]
-
-
-def test_a_family_is_dated_if_its_days_differ(spend):
-    found = [("a", 1, 0), ("b", 1, DAY - 1), ("c", 2, 0), ("d", 2, DAY)]
-    lines = spend(99, *({"text": t, "odds": -s, "shape": s, "time": at} for t, s, at in found))
+def test_a_note_and_its_update_are_dated_if_their_days_differ(spend):
+    found = [("a", 4, 0), ("b", 3, DAY - 1), ("c", 2, 0), ("d", 1, DAY)]
+    notes = ({"text": text, "odds": odds, "time": at} for text, odds, at in found)
+    lines = spend(99, *notes, updates=[(0, 1), (2, 3)])
     assert [(line[-1], len(line)) for line in lines] == [("b", 1), ("a", 1), ("d", 12), ("c", 12)]
+
+
+def test_weak_and_doubtful_matches_come_after_a_line_that_says_so(spend):
+    found = [
+        {"text": "doubt", "odds": 9, "doubtful": True},
+        {"text": "weak", "odds": 8, "good": False},
+        {"text": "good", "odds": 7},
+    ]
+    assert spend(99, *found) == ["good", WEAKER, "weak", "doubt"]

@@ -36,7 +36,8 @@ def test_another_model_gets_vectors_of_its_own(memory, tell, shown, monkeypatch)
     first = memory.engine.model()
     assert shown("kittens")[0] == CATS
     other = copy.copy(first)
-    other.fingerprint, other.embed_one = "other", lambda text: first.embed_one(text)[:-101:-1]
+    other.fingerprint = "other"
+    other.embed_pieces = lambda text: first.embed_pieces(text)[:, :-101:-1]
     monkeypatch.setattr(Engine, "model", lambda _: other)
     assert shown("cats on a display")[0] == CATS
     assert sql(memory, "SELECT length(vector) FROM vectors") == [(384,), (384,), (100,), (100,)]

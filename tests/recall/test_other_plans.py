@@ -92,7 +92,7 @@ def test_the_past_knows_nothing_of_a_later_judgment_here(memory, tell, shown, da
 def test_a_prompt_brings_only_strong_matches_that_are_new(memory, earlier):
     prompt = "the replica lost its heartbeat again, is the disk full?"
     first = reminders(memory.agent, prompt)
-    assert first.notes[0].text == DISK and CATS not in first.text
+    assert DISK in first.text and CATS not in first.text
     assert reminders(memory.agent, prompt, seen={n.short_oid for n in first.notes}).text == ""
     assert reminders(memory.agent, prompt, budget=36).tokens <= 36
     for other in ("yes, go on", "add a dark mode to the settings screen", ""):

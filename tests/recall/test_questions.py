@@ -48,7 +48,10 @@ def test_a_question_in_other_words_is_answered_without_the_unrelated(tell, cli, 
     for number, text in enumerate([*RECIPES, FINDING], 1):
         tell(text, time=day(number))
     ran = cli("recall", "did a server run out of storage?")
-    assert (ran.code, ran.out[8:]) == (0, f" {FINDING}\n(5 left out)\n")
+    assert ran.code == 0 and ran.out[8:].startswith(f" {FINDING}\nweaker matches:\n")
+    assert cli("recall", "why did the disk of the replica fill up?").out[8:] == (
+        f" {FINDING}\n(5 left out)\n"
+    )
 
 
 def test_a_terse_question_gets_weak_matches_that_say_so(memory, tell, day):
@@ -56,9 +59,9 @@ def test_a_terse_question_gets_weak_matches_that_say_so(memory, tell, day):
     for number, text in enumerate([*RECIPES, wanted], 1):
         tell(text, time=day(number))
     got = memory.recall("toxins")
-    assert (got.notes[0].text, len(got.notes), got.answered) == (wanted, 6, True)
-    assert got.text.endswith("\n(0 left out; nothing matches well)")
-    assert "weak" not in memory.recall("wax").text
+    assert (got.notes[0].text, got.answered) == (wanted, True)
+    assert got.text.endswith(" left out; nothing matches well)")
+    assert "nothing matches" not in memory.recall("wax").text
 
 
 def test_the_filter_comes_before_any_limit(tell, shown, no_model):

@@ -37,7 +37,7 @@ def test_words(text, words):
         ("C#", ["csharp"]),
         ("c++", ["cplusplus"]),
         ('"*', []),
-        (" ".join(f"w{n}" for n in range(99)), [f"w{n}" for n in range(48)]),
+        (" ".join(f"w{n}" for n in range(499)), [f"w{n}" for n in range(400)]),
     ],
 )
 def test_terms(question, terms):

@@ -7,7 +7,7 @@ from fourdmem.recall.matches import view_of
 from fourdmem.recall.scope import Scope
 from fourdmem.search import ranking
 from fourdmem.search.question import read_question
-from fourdmem.search.survey import Survey, hits_of
+from fourdmem.search.shortlist import Search
 
 
 class Ranked:
@@ -18,11 +18,12 @@ class Ranked:
         question = read_question(asked, model, engine.now())
         with engine.database.reading() as db:
             catalog = engine.index.catalog(db, model)
-            view = view_of(db, catalog, Scope(db, 1, 1, False, None), False)
-            self.survey = Survey(catalog, question, hits_of(db, catalog, question), view)
-            self.rough = self.survey.meaning.copy()
-            self.rows, self.texts, self.signals = ranking.shortlisted(db, self.survey, count)
-        self.signals["strength"] = ranking.strength_of(self.survey, self.rows)
+            view, _ = view_of(db, catalog, Scope(db, 1, 1, False, None))
+            self.search = Search(db, catalog, question, view)
+            self.rough = self.search.meaning.copy()
+            self.ranking = ranking.Ranking(db, self.search, count)
+        self.rows, self.texts = self.ranking.rows, self.ranking.texts
+        self.signals = self.ranking.signals | {"strength": self.ranking.strengths}
 
     def __getitem__(self, name):
         return pytest.approx(self.signals[name].astype(float).tolist(), abs=0.002)
@@ -39,15 +40,16 @@ def test_rarer_words_weigh_more(tell, ranked, no_model):
     red, fox = np.log(13 / 2.5), np.log(13 / 1.5)
     share = red / (red + fox)
     assert got["words"] == [1, share, 0]
-    assert got["strength"] == [0.75, 0.35 + 0.4 * share, 0]
-    assert got["meaning"] == got.signals["one of many"].tolist() == [0, 0, 0]
+    assert got["strength"] == [1, 0.3 + 0.7 * share, 0]
+    assert got["bm25"] == [1, share, 0]
+    assert got["phrases"] == [1, 0, 0]
     assert got["length"] == got.signals["length, for a topic"].tolist()
     assert got["length"] == np.log([3, 3, 4]).tolist()
     assert ranked("which fox?")["length, for a topic"] == [0, 0, 0]
 
 
 def test_part_of_a_word_earns_part_of_its_credit(tell, ranked, no_model):
-    tell("in _IMPORTCONFTEST", "the conftest", "conftxst", "nothing", "conftes " * 200)
+    tell("in _IMPORTCONFTEST", "the conftest", "conftxst", "nothing", "conftes " * 400)
     assert ranked("conftest")["spelling"] == [0.5, 0, 0.4**2, 0, 0]
     assert ranked("othi")["spelling"] == [0, 0, 0, 0.5, 0]
     assert ranked("hin")["spelling"] == [0] * 5
@@ -68,8 +70,8 @@ def test_a_named_day_fades_quickly_before_it_and_slowly_after(tell, ranked, day,
         tell(f"note {'x' * number}", time=day(10, off * 1440 - 540))
     got = ranked("2026-05-10")
     fading = 0.7 * np.exp([-6, -1, -1, -29 / 7])
-    assert got["date"] == [0, *fading[:2], 1, 1, 1, *fading[2:], 0]
-    assert got["strength"] == [0, 0, 0, 0.35, 0.35, 0.35, 0, 0, 0]
+    assert got["date"] == [0, *fading[:2], 1, 1, 0.7, *fading[2:], 0]
+    assert got["strength"] == [0, 0, 0, 0.5, 0.5, 0, 0, 0, 0]
 
 
 def test_notes_of_one_sitting_lend_each_other_their_match(tell, ranked, day, no_model):
@@ -77,18 +79,16 @@ def test_notes_of_one_sitting_lend_each_other_their_match(tell, ranked, day, no_
         tell(text, time=day(1, minute))
     tell("later", time=day(2))
     got, near = ranked("port"), np.exp(-1)
-    assert got["relative"] == [0, 1, 0, 0, 0, 0]
+    assert got["hybrid"] == [0, 1, 0, 0, 0, 0]
     assert got["opens a sitting"] == [1, 0, 1 - near, 0, 0, 1]
-    assert got["closes a sitting"] == [0, 1 - near, 0, 0, 1, 1]
     assert got["answers"] == [0, 0, near, 0, 0, 0]
     assert got["words beside"] == [0.7, 1, near, 0.7 * near, 0, 0]
     assert got["sitting's best"] == [1, 1, near, near, near, 0]
-    assert got["words in sitting"] == [1, 1, near, near, near, 0]
 
 
 def test_a_sitting_reaches_eight_notes_and_the_shortlist_two(tell, ranked, no_model):
     tell("port", *(f"other {'x' * n}" for n in range(10)))
-    assert ranked("port")["words in sitting"] == [1] * 9 + [0] * 2
+    assert ranked("port")["sitting's best"] == [1] * 9 + [0] * 2
     assert ranked("port", 1).rows.tolist() == [0, 1, 2]
 
 
@@ -99,12 +99,26 @@ def test_meaning_is_the_cosine_and_a_sketch_comes_near_it(memory, tell, ranked):
     vectors = model.embed(texts)
     cosines = vectors @ model.embed_one("disk space")
     assert got["meaning"] == cosines.tolist()
-    assert got.rough == pytest.approx(cosines, abs=0.15)
-    assert got["strength"] == (cosines.clip(0) + 0.6 * np.array([0.5, 0.5, 0]) ** 1.5).tolist()
     assert got["one of many"] == (vectors @ vectors.T).mean(axis=1).tolist()
-    signs = got.survey.catalog.signs(got.survey.passages, 384)
-    assert signs @ model.embed_one("disk space") == pytest.approx(cosines, abs=0.1)
-    assert (signs * vectors).sum(axis=1) == pytest.approx([1] * 3, abs=0.05)
+    search = got.search
+    assert got.rough == pytest.approx(vectors @ search.vector, abs=0.15)
+    closer = search.catalog.closer_cosines(search.passages, search.vector)
+    assert closer == pytest.approx(vectors @ search.vector, abs=0.1)
+
+
+def test_a_word_that_every_note_holds_counts_for_little_in_the_meaning(tell, ranked):
+    tell(*(f"Hadoop issue {word}" for word in ["one", "two", "six", "ten"] * 1), "A sick kitten.")
+    got = ranked("Hadoop cat")
+    whole, rare = got.signals["meaning"], got.signals["meaning of the rare words"]
+    assert rare[-1] > whole[-1] + 0.03 and rare[0] < whole[0]
+    assert got.signals["meaning of the missing words"].argmax() == 4
+
+
+def test_a_message_holds_its_words_as_one_and_a_log_by_its_best_passage(tell, ranked, no_model):
+    hay = "Nothing of note took place here. "
+    tell(*(f"A fox came. {hay * lines} The hen left. A fox." for lines in (30, 90)))
+    words = ranked("fox hen came").signals["words"]
+    assert words[0] == pytest.approx(1) and 0.3 < words[1] < 0.8
 
 
 @pytest.mark.parametrize(
@@ -128,40 +142,9 @@ def test_a_crowd_gives_the_shortlist_its_best_and_its_two_newest(tell, ranked, d
     assert ranked("beat ok 12", 4).texts == [others[0], "beat ok 12", "beat ok 16", "beat ok 17"]
 
 
-@pytest.mark.parametrize(
-    ("asked", "cosine", "answer"),
-    [
-        ("one two three", 0.162, None),
-        ("one two three", 0.165, "match"),
-        ("one two", 0.139, None),
-        ("one two", 0.141, "weak"),
-        ("ask Mira", 0.26, None),
-        ("ask Mira", 0.265, "weak"),
-        ("ask Mira", 0.351, "match"),
-        ("dns", 0.2, None),
-    ],
-)
-def test_how_close_the_best_note_must_be(tell, ranked, asked, cosine, answer):
-    tell("fox", "hen")
-    got = ranked(asked)
-    got.survey.meaning[:] = [cosine, -0.1]
-    shown = ranking.pertinent(got.survey, got.rows, np.array([0, -9]))
-    assert shown.tolist() == [answer is not None, answer is not None and cosine < 0.35]
-    assert ranking.beats_chance(got.survey, got.rows) == (answer == "match")
-
-
-def test_beside_a_good_match_a_note_needs_some_likeness_or_good_odds(tell, ranked):
-    tell("fox", "hen", "owl", "elk")
-    got = ranked("animal")
-    got.survey.meaning[:] = [0.6, 0.11, 0.09, 0.09]
-    shown = ranking.pertinent(got.survey, got.rows, np.array([1, -9, -3, -3.1]))
-    assert shown.tolist() == [True, True, True, False]
-
-
 def test_the_note_that_leads_matches_by_itself(tell, ranked, no_model):
     tell("fox", "hen", "owl")
-    got = ranked("fox")
-    signals = dict.fromkeys(got.signals, np.zeros(3)) | {"label": np.array([0, 1, 0])}
+    got = ranked("fox").ranking
+    got.signals = dict.fromkeys(got.signals, np.zeros(3)) | {"label": np.array([0, 1, 0])}
     label = ranking.WEIGHTS["words only"]["label"]
-    odds = ranking.log_odds(got.survey, got.rows, signals)
-    assert odds == pytest.approx([label + 0.001, label, 0])
+    assert got.log_odds() == pytest.approx([label + 0.001, label, 0])

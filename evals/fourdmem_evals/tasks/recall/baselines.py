@@ -2,18 +2,16 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
+import weakref
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fourdmem.api import Memory
 from fourdmem.language.tokens import count_tokens
-from fourdmem.search.catalog import Array
-
-if TYPE_CHECKING:
-    from fourdmem.language.embedder import Embedder
+from fourdmem.search.passages import WHOLE
+from fourdmem.search.tables import Array
+from fourdmem.storage import objects
 
 OVERHEAD = 6
 """Tokens a note, as our id and line break take on average. The baselines pay for nothing else."""
@@ -22,34 +20,57 @@ _HAN = re.compile("([\u3400-\u9fff]+)")
 
 
 class Baselines:
-    def __init__(self, notes: list[str], questions: list[str], model: "Embedder") -> None:
-        self._notes = notes
-        self._costs = [count_tokens(note) + OVERHEAD for note in notes]
-        cosines = model.embed(questions) @ model.embed(notes).T
-        bm25 = _bm25(questions, notes)
-        words = [set(_words(note)) for note in notes]
-        asked = [set(_words(question)) for question in questions]
-        overlap = np.array([[len(q & w) / max(len(q | w), 1) for w in words] for q in asked])
-        self.rankings: dict[str, list[list[int]]] = {
-            "no memory": [[] for _ in questions],
-            "the last tokens": [list(range(len(notes)))[::-1] for _ in questions],
+    """Over these notes, which the memory holds: it lends its model, and the vectors that it has."""
+
+    def __init__(self, memory: Memory, notes: list[str]) -> None:
+        model = memory.engine.model()
+        assert model is not None
+        self._model, self._notes = model, notes
+        self._costs = np.array([count_tokens(note) + OVERHEAD for note in notes])
+        with memory.engine.database.reading() as db:
+            ids = [objects.find(db, objects.oid_of(objects.NOTE, n.encode())) or 0 for n in notes]
+            kept = memory.engine.index.vectors_of(db, model, sorted(set(ids)))
+        self._vectors = np.array(
+            [
+                kept[id_] if len(note) <= WHOLE else model.embed_one(note)
+                for id_, note in zip(ids, notes, strict=True)
+            ]
+        )
+        words = [_words(note) for note in notes]
+        self._words = [set(each) for each in words]
+        self._db = sqlite3.connect(":memory:")
+        weakref.finalize(self, self._db.close)
+        self._db.execute("CREATE VIRTUAL TABLE notes USING fts5(text, tokenize='porter unicode61')")
+        rows = enumerate(map(" ".join, words))
+        self._db.executemany("INSERT INTO notes (rowid, text) VALUES (?, ?)", rows)
+
+    def rankings(self, question: str) -> dict[str, Array]:
+        """For each system, the notes in order."""
+        asked = set(_words(question))
+        cosines = np.einsum("nd,d->n", self._vectors, self._model.embed_one(question))
+        overlap = np.array([len(asked & each) / (len(asked | each) or 1) for each in self._words])
+        bm25 = np.zeros(len(self._notes))
+        either = " OR ".join(f'"{word}"' for word in sorted(asked)) or '""'
+        for at, score in self._db.execute("SELECT rowid, -rank FROM notes(?)", (either,)):
+            bm25[at] = score
+        return {
+            "no memory": np.arange(0),
+            "the last tokens": np.arange(len(self._notes))[::-1],
             "word overlap": _ranked(overlap, above=0),
             "BM25": _ranked(bm25, above=0),
             "cosine": _ranked(cosines),
             "rank fusion": _ranked(_reciprocal(bm25) * (bm25 > 0) + _reciprocal(cosines)),
             "hybrid": _ranked(_scaled(bm25) + _scaled(cosines)),
         }
-        """For each system and each question, the notes in order."""
 
-    def reply(self, ranking: Iterable[int], budget: int) -> str:
-        """Notes in that order, up to the first that does not fit."""
-        shown = []
-        for note in ranking:
-            budget -= self._costs[note]
-            if budget < 0:
-                break
-            shown.append(self._notes[note])
-        return "\n".join(shown)
+    def replies(self, rankings: dict[str, Array], budget: int) -> dict[str, str]:
+        """Each system's notes in order, up to the first that does not fit."""
+        return {
+            system: "\n".join(
+                self._notes[at] for at in order[self._costs[order].cumsum() <= budget]
+            )
+            for system, order in rankings.items()
+        }
 
 
 def _words(text: str) -> list[str]:
@@ -58,30 +79,16 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", paired.lower())
 
 
-def _bm25(questions: list[str], notes: list[str]) -> Array:
-    scores = np.zeros((len(questions), len(notes)))
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE VIRTUAL TABLE notes USING fts5(text, tokenize='porter unicode61')")
-        spaced = (" ".join(_words(note)) for note in notes)
-        db.executemany("INSERT INTO notes (rowid, text) VALUES (?, ?)", enumerate(spaced))
-        for row, question in zip(scores, questions, strict=True):
-            either = " OR ".join(f'"{word}"' for word in sorted(set(_words(question)))) or '""'
-            for at, score in db.execute("SELECT rowid, -rank FROM notes(?)", (either,)):
-                row[at] = score
-    return scores
-
-
-def _ranked(scores: Array, above: float = -np.inf) -> list[list[int]]:
-    return [(-row).argsort(kind="stable")[: (row > above).sum()].tolist() for row in scores]
+def _ranked(scores: Array, above: float = -np.inf) -> Array:
+    return (-scores).argsort(kind="stable")[: (scores > above).sum()]
 
 
 def _reciprocal(scores: Array) -> Array:
-    fused: Array = 1 / (_FUSION + 1 + (-scores).argsort(kind="stable").argsort())
+    fused: Array = 1 / (_FUSION + 1 + _ranked(scores).argsort())
     return fused
 
 
 def _scaled(scores: Array) -> Array:
-    """From 0 for each question's worst note to 1 for its best."""
-    raised = scores - scores.min(axis=1, keepdims=True)
-    scaled: Array = raised / np.maximum(raised.max(axis=1, keepdims=True), 1e-9)
+    """From 0 for the worst note to 1 for the best."""
+    scaled: Array = (scores - scores.min()) / max(np.ptp(scores), 1e-9)
     return scaled

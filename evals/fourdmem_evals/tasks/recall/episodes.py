@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fourdmem.api import Memory
 from fourdmem.errors import BadInputError
 from fourdmem.language.tokens import count_tokens
-from fourdmem.results import Slice
+from fourdmem.text import DEFAULT_BUDGET
 from fourdmem.times import read_moment
 from fourdmem_evals.datasets import DataSet, Record
 from fourdmem_evals.scratch import scratch_memory
@@ -36,8 +36,10 @@ class Question(NamedTuple):
         """The share of the evidence that stands whole in the reply."""
         return sum(text in reply for text in self.evidence) / len(self.evidence)
 
-    def tokens_in(self, reply: str, budget: int) -> float:
-        """The tokens of evidence that stand whole in the reply, over as many as could fit."""
+    def score(self, reply: str, budget: int, *, by_tokens: bool) -> float:
+        """`by_tokens`, it is the tokens of evidence that are shown, over as many as could fit."""
+        if not by_tokens:
+            return self.found_in(reply)
         shown = sum(count_tokens(text) for text in self.evidence if text in reply)
         return shown / min(budget, self.evidence_tokens())
 
@@ -54,11 +56,12 @@ class Episode(NamedTuple):
     goal: str
     notes: list[Note]
     questions: list[Question]
+    unanswerable: tuple[str, ...] = ()
 
 
-def warns(reply: Slice) -> bool:
-    """Whether it says that nothing matches, or nothing well."""
-    return not reply.answered or "nothing matches well" in reply.text.rpartition("\n")[2]
+def overflows(questions: list[Question]) -> bool:
+    """Whether the evidence so often exceeds a reply that the set is to be scored by tokens."""
+    return sum(each.evidence_tokens() > DEFAULT_BUDGET for each in questions) > len(questions) / 5
 
 
 def episodes_of(data: DataSet) -> list[Episode]:
@@ -100,7 +103,15 @@ def read_episode(record: Record, texts: dict[str, str]) -> Episode:
         evidence, outdated = [texts[id_] for id_ in ids], tuple(texts[id_] for id_ in older)
         text, answer = _filled(question, "text"), question.text("answer", "")
         questions.append(Question(text, evidence, answer, outdated))
-    return Episode(_filled(record, "goal"), notes, questions)
+    return Episode(_filled(record, "goal"), notes, questions, unanswerable_of(record))
+
+
+def unanswerable_of(record: Record) -> tuple[str, ...]:
+    """Questions that none of its notes answers."""
+    texts = record.get("unanswerable", list, [])
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        raise record.error('needs a list of questions as "unanswerable"')
+    return tuple(texts)
 
 
 def _locomo(record: Record) -> Episode:
