@@ -130,7 +130,7 @@ class _Answer:
             # Of the best match and an update, one is cut to a glimpse.
             glimpse, wanted = min(_GLIMPSE_TOKENS, self._room // 3), wanted[:1]
             rivals = any(match.odds - each.odds < _RIVALS for each in wanted)
-            needed = glimpse if rivals else min(needed, self._room - glimpse)
+            needed = glimpse if rivals else self._room - glimpse
         for each in wanted:
             if not self._put(each, self._room - needed, cut=first) and not first:
                 return

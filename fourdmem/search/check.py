@@ -3,7 +3,7 @@
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
-from fourdmem.search.vectors import enrolled
+from fourdmem.search.tables import enrolled
 from fourdmem.storage.database import Connection, Database
 from fourdmem.storage.salvage import UNREADABLE, agree, readable, row_count
 

@@ -104,6 +104,12 @@ def model_number(db: Connection, fingerprint: str) -> int | None:
     return row[0] if row else None
 
 
+def enrolled(db: Connection, fingerprint: str) -> int | None:
+    """The model's number, which it is given now if it has none."""
+    db.execute("INSERT OR IGNORE INTO models (fingerprint) VALUES (?)", (fingerprint,))
+    return model_number(db, fingerprint)
+
+
 def save_vectors(db: Connection, fingerprint: str, embedded: Iterable[tuple[int, Vectors]]) -> None:
     """Keep the vector of each passage, unless another process was quicker."""
     _save(db, "vectors (passage, model, vector)", fingerprint, embedded)
@@ -159,8 +165,7 @@ def unit(vectors: Vectors) -> Vectors:
 def _save(
     db: Connection, table: str, fingerprint: str, embedded: Iterable[tuple[int, Vectors]]
 ) -> None:
-    db.execute("INSERT OR IGNORE INTO models (fingerprint) VALUES (?)", (fingerprint,))
-    model = model_number(db, fingerprint)
+    model = enrolled(db, fingerprint)
     db.executemany(
         f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)",
         (
