@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, get_args
 
+from fourdmem.palace.words import key_words
 from fourdmem.recall.repeats import SHOWN
 from fourdmem.recall.scope import Scope
 from fourdmem.results import NoteType
 from fourdmem.storage import objects, plans, ties
 from fourdmem.storage.database import Connection
+from fourdmem.storage.rooms import words_of_notes
 from fourdmem.storage.ties import Standing, Tie
 from fourdmem.text import RAN_TESTS
 
@@ -18,6 +20,7 @@ IN_DOUBT = 2
 """The judge let a note in on doubt if its valence is no higher."""
 _LIKELY = 5
 """With less need than this, such a note gets only the room that nothing else wants."""
+_SURE_RULE = 55
 _FURTHEST = 20_000
 """How many notes back a search goes, through repeats, for something new."""
 _CAPTURED = {
@@ -73,8 +76,8 @@ def own_candidates(db: Connection, scope: Scope, most: int, now: int) -> list[Ca
     return _weighed(db, list(found.values()), now)
 
 
-def project_candidates(db: Connection, scope: Scope, most: int) -> list[Candidate]:
-    """Other plans' rules and commands, and what was stored before any goal was set."""
+def project_candidates(db: Connection, scope: Scope, most: int, goal: str) -> list[Candidate]:
+    """Other plans' rules and commands, and what bears on the goal from before any was set."""
     rows = [
         row
         for type_ in ("rule", "command")
@@ -83,21 +86,26 @@ def project_candidates(db: Connection, scope: Scope, most: int) -> list[Candidat
     # Format 1 knew no types, so its rules are among the untyped notes.
     untyped = _varied(ties.leading(db, None, scope.as_of, 1, type=None, need=None), 4 * most)
     rows += [(rated(db, tie), number, shape) for tie, number, shape in untyped]
-    rows = [row for row in rows if row[0].type in ("rule", "command")]
+    rows = [row for row in rows if _holds_for_the_project(row[0])]
     if inbox := plans.find(db, plans.INBOX):
         early = _varied(ties.leading(db, inbox.id, scope.as_of, 1), most)
-        rows += [(rated(db, tie), number, shape) for tie, number, shape in early]
+        words = words_of_notes(db, [tie.object for tie, _, _ in early])
+        asked = set(key_words(goal))
+        rows += [row for row in early if row[0].typed or asked.intersection(words[row[0].object])]
     found: dict[int, Candidate] = {}
     for tie, number, shape in rows:
-        is_sure = tie.type and (tie.w > IN_DOUBT or tie.typed or (tie.need or 0) >= _LIKELY)
         # The current plan's own view of a note stands: it may hold it as bad, or have retired it.
-        if is_sure and not (
-            tie.done or tie.source in _CAPTURED or ties.get(db, scope.plan, tie.object)
-        ):
+        if not (tie.done or tie.source in _CAPTURED or ties.get(db, scope.plan, tie.object)):
             section = "project rule" if tie.type == "rule" else "project"
             worth = max((tie.need or 0) / 100, tie.typed * _GIVEN.get(str(tie.type), 0)) / 2
             found.setdefault(tie.object, Candidate(tie, (tie.time, number), shape, section, worth))
     return list(found.values())
+
+
+def _holds_for_the_project(tie: Tie) -> bool:
+    """A type that was only guessed must be a sure one, to put a note before another plan."""
+    least = {"rule": _SURE_RULE, "command": _LIKELY}.get(str(tie.type))
+    return least is not None and bool(tie.typed or (tie.need or 0) >= least)
 
 
 def rated(db: Connection, tie: Tie) -> Tie:

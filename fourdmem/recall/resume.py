@@ -88,7 +88,7 @@ def resume(agent: Agent, request: Request) -> Slice:
             add_principles(db, page, request.as_of)
             add_facts(db, page, agent.goal, now, request.as_of)
             if elsewhere and not request.this_goal:
-                candidates += project_candidates(db, scope, most // 2)
+                candidates += project_candidates(db, scope, most // 2, agent.goal)
         _fill(page, _entries(db, page, candidates, most, agent.goal))
     return page.finish()
 

@@ -33,7 +33,7 @@ function lens() {
   };
   const line = (points) => `M${points.map((point) => toScreen(point).map((at) => at.toFixed(1))).join("L")}`;
   const shows = ([x, y]) => x > -unit && x < width + unit && y > -unit && y < height + unit;
-  return { unit, toScreen, line, shows };
+  return { unit, width, toScreen, line, shows };
 }
 
 function box(line, low, high) {
@@ -81,7 +81,8 @@ function drawMap(next = scene) {
     const half = Math.min(0.4, 0.12 + 0.06 * Math.sqrt(count));
     add(made, "path", { class: "cube", d: box(view.line, room.map((at) => at - half), room.map((at) => at + half)) });
     add(made, "circle", { class: "target", cx, cy, r: Math.max(8, view.unit * half * 1.4) });
-    labels.push({ rank: (file ? 1e6 : 0) + count, made, room, text: name, faint: !file });
+    const rank = (file ? (file.endsWith("/") ? 1.5e6 : 1e6) : 0) + count;
+    labels.push({ rank, made, room, text: name.split(/\/(?=.)/).slice(-2).join("/"), faint: !file });
   }
   for (const { name, room } of store.landmarks) {
     const made = group(`landmark:${name}`, "landmark", name);
@@ -91,22 +92,26 @@ function drawMap(next = scene) {
   }
   const [cx, cy] = view.toScreen(store.agent.slice(0, 3));
   add(layer, "circle", { id: "you", cx, cy, r: view.unit * 0.6 });
-  drawLabels(view, labels);
+  drawLabels(layer, view, labels);
 }
 
 // A label that would cover a weightier one is left out, so zooming in shows more.
-function drawLabels(view, labels) {
+function drawLabels(layer, view, labels) {
   const taken = [];
   const weight = (label) => label.rank + (label.made.classList.contains("chosen") ? 1e7 : 0);
   labels.sort((one, other) => weight(other) - weight(one));
   for (const { made, room, text, above, below, faint } of labels.slice(0, MOST_LABELS)) {
     const [left, middle] = view.toScreen(room);
-    const [x, y] = [left + 10, middle + (above ? -12 : below ? 20 : 4)];
-    const width = text.length * (faint ? 11 : 6.5);
-    const covers = (it) => x < it.x + it.width && it.x < x + width && Math.abs(y - it.y) < (faint ? 30 : 14);
+    const width = text.length * 6.8;
+    const x = left + 10 + width < view.width ? left + 10 : left - 10 - width;
+    const y = middle + (above ? -12 : below ? 20 : 4);
+    const covers = (it) => x < it.x + it.width && it.x < x + width && Math.abs(y - it.y) < (faint ? 45 : 14);
     if (taken.some(covers)) continue;
     taken.push({ x, y, width });
-    add(made, "text", { x, y, ...(faint && { class: "axis" }) }, text);
+    // Above all rooms, in the colour of its own.
+    const label = add(layer, "g", { class: made.getAttribute("class").replace("room ", ""), "data-place": made.dataset.place });
+    label.style.color = made.style.color;
+    add(label, "text", { x, y, ...(faint && { class: "axis" }) }, text);
   }
 }
 

@@ -109,6 +109,7 @@ function showNotes(matches) {
   byId("count").textContent = `${counted(listed.length, "note")}${all}${where ? ` at ${where.text}` : ""}`;
   byId("valence").textContent = signed(w);
   showList(byId("list"), byId("more"), listed, showNote);
+  byId("notes").classList.toggle("searching", Boolean(state.q));
   byId("results").scrollTop = 0;
   drawMap({ rooms, chosen: state.place, w });
 }

@@ -132,7 +132,8 @@ def test_one_note_of_each_type_outlasts_a_flood(memory, tell, no_model):
 
 
 def test_a_new_plan_gets_the_projects_rules_and_commands_and_the_inbox(memory, no_model):
-    early = memory.store("The shop runs on Django 4.2.", type="finding")
+    early = memory.store("The search index is rebuilt nightly.")
+    memory.store("I saw cats on screen."), memory.store("Lunch is at noon.")
     plan = memory.goal("fix the double order").plan.name
     rule = memory.store("Never push.", type="rule")
     command = memory.store("make devdb", type="command")
@@ -143,7 +144,7 @@ def test_a_new_plan_gets_the_projects_rules_and_commands_and_the_inbox(memory, n
     assert memory.recall().text.splitlines()[1:-1] == [
         f"{rule.short_oid} (from {plan}) rule: Never push.",
         f"{command.short_oid} (from {plan}) make devdb",
-        f"{early.short_oid} (from inbox) The shop runs on Django 4.2.",
+        f"{early.short_oid} (from inbox) The search index is rebuilt nightly.",
     ]
     assert memory.recall(this_goal=True).notes == []
 
