@@ -1,18 +1,13 @@
-"""A child's pipes, limits, environment and end, with a shell for the child."""
+"""A Lean process's replies, environment and end, with a shell for Lean."""
 
 import os
 import sys
-import time
-from contextlib import closing, suppress
 
-import psutil
 import pytest
 
 from fourdmem_harness import check_lean
-from fourdmem_harness.lean import child, is_confined, process
-from fourdmem_harness.lean.child import Child
+from fourdmem_harness.lean import is_confined, process
 from fourdmem_harness.lean.environment import launcher_environment, tool_environment
-from fourdmem_harness.lean.errors import LeanTimeoutError, LeanUnavailableError
 from fourdmem_harness.lean.framing import paragraphs
 from fourdmem_harness.lean.process import Process
 from fourdmem_harness.lean.workspace import open_workspace
@@ -21,96 +16,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a shell a
 HARMLESS = ["LANG", "LC_ALL", "TZ", "SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "SDKROOT"]
 
 
-def shell(script):
-    return closing(Child(["/bin/sh", "-c", script], None, {}))
-
-
-def soon():
-    return time.monotonic() + 5
-
-
-def started(running):
-    """The one process that the child has started."""
-    return psutil.Process(int(running.read_line(soon())))
-
-
 def test_requests_are_split_at_blank_lines():
     lines = [b"\n", b"{a \r\n", b" b}\n", b" \r\n", b"\n", b"{c\n", b"}"]
     assert list(paragraphs(lines)) == [b"{a b}", b"{c}"]
-
-
-def test_a_long_line_goes_there_and_back():
-    line = b"x" * 300_000 + b"\n"
-    with shell("exec /bin/cat") as running:
-        running.write_all(line)
-        assert running.read_line(soon()) == line
-
-
-def test_a_line_past_the_limit_ends_the_child(monkeypatch):
-    monkeypatch.setattr(child, "MAX_LINE_BYTES", 5)
-    with shell("echo fits; echo too long; read _") as running:
-        assert running.read_line(soon()) == b"fits\n"
-        with pytest.raises(LeanUnavailableError):
-            running.read_line(soon())
-        assert not running.alive()
-
-
-def test_a_time_out_ends_the_child_and_what_it_started():
-    with shell("/bin/sleep 9 & echo $!; wait") as running:
-        sleeper = started(running)
-        assert running.alive()
-        with pytest.raises(LeanTimeoutError):
-            running.read_line(time.monotonic() + 0.01)
-        assert (running.alive(), running.proc.returncode) == (False, -9)
-        running.write_all(b"too late\n")
-    deadline = soon()
-    with suppress(psutil.NoSuchProcess):
-        while sleeper.status() != psutil.STATUS_ZOMBIE:
-            assert time.monotonic() < deadline
-
-
-@pytest.mark.parametrize(("script", "words"), [("exit", ""), ("echo Bad; echo {}; echo", ". Bad")])
-def test_a_child_that_dies_is_reported_with_its_last_words(script, words):
-    with shell(f"read _; {script}") as running:
-        running.prefix = b"tag"
-        running.write_all(b"\n")
-        with pytest.raises(LeanUnavailableError, match=f"^Lean ended without a reply{words}$"):
-            running.read_line(soon())
-
-
-def test_a_child_is_confined_and_gets_only_the_given_environment(monkeypatch):
-    monkeypatch.setenv("SOME_API_KEY", "hunter2")
-    command = ["/bin/sh", "-c", "echo $SOME_API_KEY $GIVEN $PWD"]
-    with closing(Child(command, None, {"GIVEN": "x"}, lambda: os.chdir("/"))) as running:
-        assert running.read_line(soon()) == b"x /\n"
-
-
-def test_a_child_that_has_ended_can_be_written_to_and_closed():
-    with shell("exit") as running:
-        running.proc.wait()
-        assert (running.alive(), running.memory()) == (False, 0)
-        running.write_all(b"anyone?\n")
-
-
-def test_memory_counts_what_descendants_hold_but_not_mapped_files(tmp_path):
-    hold = tmp_path / "hold"
-    hold.write_text("x=$(printf %04000000d 0); echo $$; read _")
-    with shell(f"/bin/sh -c '/bin/sh {hold}; :'; :") as running:
-        holder = started(running)
-        usages = [each.memory_info() for each in (holder, *holder.parents()[:2])]
-        assert running.memory() == sum(usage.rss - usage.shared for usage in usages) > 4_000_000
-
-
-@pytest.mark.parametrize(("installed", "limit"), [(64 << 30, 8192), (4 << 30, 1024)])
-def test_memory_is_limited_to_8_gib_or_a_quarter_of_all(monkeypatch, installed, limit):
-    weights = [(limit << 20) + 1, limit << 20]
-    monkeypatch.setattr(child, "_WATCH_SECONDS", 0.001)
-    monkeypatch.setattr(Child, "memory", lambda _: weights.pop())
-    memory = psutil.virtual_memory()._replace(total=installed)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    with shell("read _") as running, pytest.raises(LeanUnavailableError) as refusal:
-        running.read_line(soon())
-    assert (str(refusal.value), weights) == (f"Lean took more than {limit:,} MiB of memory", [])
 
 
 @pytest.mark.parametrize(
@@ -129,6 +37,12 @@ def test_a_failure_is_undecided_and_the_next_check_works(stand_in, script, reaso
     verdict = check_lean("def f := 2")
     assert (verdict.verdict, verdict.reason, verdict.exit_code) == ("error", reason, 3)
     assert check_lean("def f := 2").verdict == "proved"
+
+
+def test_a_process_past_its_memory_is_undecided(stand_in, monkeypatch):
+    monkeypatch.setattr(process, "MAX_MEMORY_BYTES", 1 << 20)
+    stand_in.answers["judge"] = "x=$(printf %04000000d 0); read _"
+    assert check_lean("def f := 2").reason == "Lean took more than 1 MiB of memory"
 
 
 def test_a_reason_is_always_valid_text(stand_in):

@@ -85,10 +85,10 @@ def test_a_slow_check_within_its_limits_is_left_alone(worker):
     assert worker.check("time.sleep(0.15)", "done", 10).reason == "done"
 
 
-def test_a_check_past_the_memory_cap_is_stopped(worker, monkeypatch):
-    worker.check("pass", "", 10)
-    monkeypatch.setattr(process, "MAX_MEMORY_BYTES", 2 << 20)
-    assert stopped(worker, "time.sleep(0.9)") == ("error", "the check needs over 2 MiB of memory")
+def test_a_check_past_the_memory_cap_is_stopped(monkeypatch):
+    monkeypatch.setattr(process, "MAX_MEMORY_BYTES", 32 << 20)
+    verdict = check_in_worker("hog = b'x' * (40 << 20); time.sleep(9)", "", 10)
+    assert verdict[:2] == ("error", "the check needs over 32 MiB of memory")
 
 
 @pytest.mark.parametrize("script", ["os._exit(1)", "os.write(1, b'[1'); os._exit(1)"])

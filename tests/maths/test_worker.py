@@ -88,7 +88,7 @@ def test_a_runaway_is_killed_and_the_next_check_works():
 
 
 def test_a_memory_hog_is_killed(monkeypatch):
-    worker_pid()
+    WORKERS.close()
     monkeypatch.setattr(process, "MAX_MEMORY_BYTES", 128 << 20)
     verdict = check_math("5", "2^(2^36)", timeout=60)
     assert (verdict.verdict, verdict.reason) == ("error", "the check needs over 128 MiB of memory")

@@ -10,16 +10,17 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from fourdmem_harness.child import Child
 from fourdmem_harness.lean.check import (
     DEFAULT_TIMEOUT,
     check_timeout,
     or_undecided,
     verdict,
 )
-from fourdmem_harness.lean.child import Child
 from fourdmem_harness.lean.environment import launcher_environment
 from fourdmem_harness.lean.errors import LeanInputError, LeanUnavailableError
 from fourdmem_harness.lean.framing import paragraphs
+from fourdmem_harness.lean.process import MAX_MEMORY_BYTES, read_line
 from fourdmem_harness.lean.request import source_text
 from fourdmem_harness.lean.workspace import project_folder
 from fourdmem_harness.verdict import Outcome, Verdict
@@ -62,7 +63,7 @@ def check_with_repl(
 def _start(command: str, project: Path | None) -> Child:
     try:
         words = shlex.split(command, posix=sys.platform != "win32")
-        return Child(words, project, launcher_environment())
+        return Child(words, MAX_MEMORY_BYTES, cwd=project, env=launcher_environment())
     except (ValueError, IndexError):
         raise LeanInputError(f"{command!r} is not a command") from None
     except OSError as error:
@@ -72,11 +73,11 @@ def _start(command: str, project: Path | None) -> Child:
 def _read_reply(child: Child, deadline: float) -> dict[str, Any]:
     def lines() -> Iterator[bytes]:
         # Lake, which usually launches the REPL, reports its progress first.
-        while not (line := child.read_line(deadline)).startswith(b"{"):
+        while not (line := read_line(child, deadline)).startswith(b"{"):
             pass
         while True:
             yield line
-            line = child.read_line(deadline)
+            line = read_line(child, deadline)
 
     try:
         return dict(json.loads(next(paragraphs(lines()))))

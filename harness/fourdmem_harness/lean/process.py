@@ -10,14 +10,15 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from fourdmem_harness.child import Child, ChildEndedError, ChildMemoryError
 from fourdmem_harness.lean.build import repl_program
-from fourdmem_harness.lean.child import Child
 from fourdmem_harness.lean.environment import bare_environment
-from fourdmem_harness.lean.errors import LeanUnavailableError
+from fourdmem_harness.lean.errors import LeanTimeoutError, LeanUnavailableError
 from fourdmem_harness.lean.sandbox import confinement, is_confined
 from fourdmem_harness.lean.workspace import Workspace
 
 Json = dict[str, Any]
+MAX_MEMORY_BYTES = 8 << 30
 IMPORT_SECONDS = 600.0
 """Importing runs no submitted code and can be slow on a cold disk, so it has its own limit."""
 
@@ -30,10 +31,13 @@ class Process:
         if sys.platform != "win32":
             environment["OWN_PROCESS_GROUP"] = "1"
         readable = (program, *workspace.readable)
-        sandbox = confinement(readable, self._scratch) if is_confined() else nullcontext(_nothing)
+        sandbox = confinement(readable, self._scratch) if is_confined() else nullcontext()
         command = [str(program), *map(str, workspace.search_path)]
         with sandbox as confine:
-            self._child = Child(command, workspace.project or self._scratch, environment, confine)
+            folder = workspace.project or self._scratch
+            self._child = Child(
+                command, MAX_MEMORY_BYTES, cwd=folder, env=environment, preexec_fn=confine
+            )
 
     def ask(self, step: str, request: object, seconds: float = IMPORT_SECONDS) -> Json:
         self.send(step, request)
@@ -46,7 +50,7 @@ class Process:
 
     def receive(self, seconds: float = IMPORT_SECONDS) -> Json:
         deadline, tag = time.monotonic() + seconds, self._child.prefix
-        while not (line := self._child.read_line(deadline)).startswith(tag):
+        while not (line := read_line(self._child, deadline)).startswith(tag):
             pass
         try:
             answer: Json = {**json.loads(line.removeprefix(tag))}
@@ -68,5 +72,13 @@ class Process:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
-def _nothing() -> None:
-    pass
+def read_line(lean: Child, deadline: float) -> bytes:
+    """The next line from a Lean process, or the error that a check reports."""
+    try:
+        return lean.read_line(deadline)
+    except TimeoutError:
+        raise LeanTimeoutError from None
+    except ChildMemoryError as limit:
+        raise LeanUnavailableError(f"Lean took more than {limit} of memory") from None
+    except ChildEndedError as words:
+        raise LeanUnavailableError(f"Lean ended without a reply. {words}".strip(". ")) from None

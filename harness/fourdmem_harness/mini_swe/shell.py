@@ -2,14 +2,11 @@
 
 import os
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import suppress
 from typing import Any
 
+from fourdmem_harness.child import run_once
 from fourdmem_harness.mini_swe import Job
 from fourdmem_harness.mini_swe.library import LocalEnvironment
 
@@ -46,32 +43,19 @@ class Shell(LocalEnvironment):
     def _run(self, command: str) -> dict[str, Any]:
         seconds = min(self.config.timeout, max(0.0, self._deadline - time.monotonic()))
         with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(
+            code = run_once(
                 [shutil.which("bash") or "sh", "-c", command],
-                cwd=self._job.folder,
-                env=self._variables,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
+                self._job.folder,
+                output,
+                seconds,
+                environment=self._variables,
+                keep_background=True,
             )
-            try:
-                code, problem = process.wait(seconds), ""
-            except subprocess.TimeoutExpired:
-                code, problem = -1, f"The command was stopped after {seconds:.0f} s."
-            finally:
-                _stop(process)
             output.seek(0)
-            return _result(output.read(_MAX_OUTPUT_BYTES).decode(errors="replace"), code, problem)
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is None:
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        process.wait()
+            text = output.read(_MAX_OUTPUT_BYTES).decode(errors="replace")
+        if code is None:
+            return _result(text, -1, f"The command was stopped after {seconds:.0f} s.")
+        return _result(text, code, "")
 
 
 def _result(output: str, code: int, problem: str) -> dict[str, Any]:
