@@ -33,7 +33,7 @@ def test_requests_are_split_at_blank_lines():
     ids=["silent", "last words", "long last words", "no JSON", "no object"],
 )
 def test_a_failure_is_undecided_and_the_next_check_works(stand_in, script, reason):
-    stand_in.answers["load-judge"] = [script, {}]
+    stand_in.answers["load"] = [script, {"loaded": []}]
     verdict = check_lean("def f := 2")
     assert (verdict.verdict, verdict.reason, verdict.exit_code) == ("error", reason, 3)
     assert check_lean("def f := 2").verdict == "proved"

@@ -87,6 +87,7 @@ def test_a_request_has_a_time_limit(stand_in, served):
 
 def test_a_projects_imports_are_built_once_and_a_failure_loses_nothing(stand_in, served, machine):
     machine.write("toy/.outcome", '[ "$3" = +Good ]')
+    machine.write("toy/Bad.lean", "")
     requests = [{"cmd": f"import {name}"} for name in ("Good", "Bad", "Good")]
     assert served(*requests, options=("--project", stand_in.project)) == [
         {},
@@ -96,6 +97,6 @@ def test_a_projects_imports_are_built_once_and_a_failure_loses_nothing(stand_in,
     assert stand_in.built == ["--no-cache build +Good", "--no-cache build +Bad"]
     assert stand_in.requests("headers")[0] == {
         "code": "import Good",
-        "preamble": "",
-        "allowAxioms": [],
+        "trusted": [],
+        "others": [],
     }
