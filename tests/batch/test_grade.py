@@ -52,6 +52,11 @@ def test_equal_answers_vote_together_and_no_answer_does_not_vote(saved, wrong, m
     assert values == pytest.approx({"1": 0.4, "5": majority})
 
 
+def test_equal_answers_vote_together_in_a_draw_of_fewer_than_all(saved):
+    file = saved([{"gold": 7, "responses": boxed(7, 7, 7, "\\sqrt{4}", 2)}])
+    assert grade(file, k=[3]).to_json()["maj_at"]["3"]["value"] == pytest.approx(0.7)
+
+
 def test_intervals_are_by_problem_and_not_by_sample(saved):
     rows = [{"id": n, "gold": 1, "responses": [n % 2] * 50} for n in range(10)]
     found = grade(saved(rows)).to_json()

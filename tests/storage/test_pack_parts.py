@@ -148,8 +148,9 @@ def test_a_chain_of_deltas_reads_back_from_either_end(tmp_path):
 
 
 def test_a_pack_that_meets_a_full_disk_changes_nothing(database, put, disk, monkeypatch):
-    def full(_):
-        raise OSError(28, "No space left on device")
+    def full(descriptor):
+        if os.path.isfile(descriptor):  # noqa: PTH113  (a Path takes no descriptor)
+            raise OSError(28, "No space left on device")
 
     put(["hello"])
     monkeypatch.setattr(os, "fsync", full)

@@ -83,8 +83,11 @@ def grade(
             (folder / name).unlink(missing_ok=True)
         for grader, name in zip(graders, ("verdicts.jsonl", "against.jsonl"), strict=False):
             with closing(Journal(folder / name, resume)) as journal:
-                grader.check(runner, journal, progress, votes=not k or max(k) > 2)
-        grades = _scored(graders, ("pass",) if problem_field else ("pass", "maj"), k)
+                grader.check(runner, journal, progress)
+        ks = sorted({1, *(k or [min(grader.ballots.fewest() for grader in graders)])})
+        for grader in () if problem_field else graders:
+            grader.merge_votes(runner, ks)
+        grades = _scored(graders, ("pass",) if problem_field else ("pass", "maj"), ks)
         if out is not None:
             from fourdmem_harness.grading.summary import page
             from fourdmem_harness.report import write_page
@@ -126,10 +129,9 @@ class _Grader:
         self.ballots = stack.enter_context(closing(Ballots()))
         self._shown: set[tuple[str, str]] = set()
 
-    def check(self, runner: Runner, journal: Journal, shown: bool, votes: bool) -> None:
-        """`votes` is whether a majority may hang on which wrong answers are the same."""
+    def check(self, runner: Runner, journal: Journal, shown: bool) -> None:
+        """Give each sample its verdict, from the journal if that has it."""
         run = self.run
-        votes = votes and not run.fields.problem
 
         def work() -> Iterator[Work[tuple[Sample, str | None]]]:
             for sample in self._samples:
@@ -160,8 +162,6 @@ class _Grader:
                 raise InputError(f"has no row to grade: {run.bad_row_reasons[0]}")
         journal.finish()
         run.resumed = journal.replayed
-        if votes:
-            self._merge_votes(runner)
 
     def _count(self, sample: Sample, verdict: Verdict) -> tuple[int, str | None]:
         run, outcome = self.run, str(verdict.verdict)
@@ -188,11 +188,11 @@ class _Grader:
             return bool(sample.response.strip())
         return not verdict.details.get("parsed", {"gold": True})["gold"]
 
-    def _merge_votes(self, runner: Runner) -> None:
+    def merge_votes(self, runner: Runner, ks: Sequence[int]) -> None:
         """Wrong answers that are equal but spelt differently vote together."""
 
         def work() -> Iterator[Work[tuple[int, str, str]]]:
-            for problem, answers in self.ballots.contested():
+            for problem, answers in self.ballots.contested(ks):
                 if all(map(_NUMBER.fullmatch, answers)):
                     continue
                 for (rank, one), (_, other) in combinations(enumerate(answers), 2):
@@ -244,10 +244,8 @@ def _shortened(text: str) -> str:
     return f"{text[:start]}\n[{left_out:,} characters left out]\n{text[start + left_out :]}"
 
 
-def _scored(graders: list[_Grader], measures: Sequence[str], asked: Sequence[int]) -> Grades:
+def _scored(graders: list[_Grader], measures: Sequence[str], ks: Sequence[int]) -> Grades:
     found = [Counter(votes for _, votes in grader.ballots.problems()) for grader in graders]
-    fewest = min(votes.samples for problems in found for votes in problems)
-    ks = sorted({1, *(asked or [fewest])})
     for grader, problems in zip(graders, found, strict=True):
         run, most = grader.run, max(votes.samples for votes in problems)
         if ks[-1] > most and grader is graders[0]:

@@ -81,31 +81,44 @@ class Ballots:
             with self._open:
                 self._db.execute(f"INSERT INTO ballots VALUES {rows}", values)
 
-    def contested(self) -> Iterator[tuple[int, list[str]]]:
-        """Problems with a right answer and several wrong ones, which come commonest first."""
+    def fewest(self) -> int:
+        """The number of samples that every problem has."""
         self._insert()
-        rows = self._db.execute(
-            "SELECT problem, vote FROM ballots WHERE problem IN (SELECT problem FROM ballots"
-            " GROUP BY problem HAVING min(vote) = '' AND count(DISTINCT vote) > 2) AND vote > ''"
-            " GROUP BY problem, vote ORDER BY problem, count(*) DESC, vote"
-        )
-        for problem, votes in groupby(rows, itemgetter(0)):
-            yield problem, [vote for _, vote in votes]
+        sizes = "SELECT count(*) AS size FROM ballots GROUP BY problem"
+        return int(self._db.execute(f"SELECT min(size) FROM ({sizes})").fetchone()[0])
+
+    def contested(self, ks: Sequence[int]) -> Iterator[tuple[int, list[str]]]:
+        """The wrong answers, commonest first, where a majority may hang on which are the same."""
+        if max(ks) < 3:
+            return
+        for problem, answers in self._answers():
+            counts = dict(answers)
+            samples, right = sum(counts.values()), counts.pop(RIGHT, 0)
+            wrong = {answer: count for answer, count in counts.items() if answer}
+            if not right or len(wrong) < 2:
+                continue
+            is_close = max(wrong.values()) <= right <= sum(wrong.values())
+            if any(2 < k < samples or (k == samples and is_close) for k in ks):
+                yield problem, sorted(wrong, key=lambda answer: (-wrong[answer], answer))
 
     def merge(self, problem: int, vote: str, into: str) -> None:
         """Count two spellings as one answer."""
         self._db.execute("INSERT OR IGNORE INTO same VALUES (?, ?, ?)", (problem, vote, into))
 
-    def problems(self) -> Iterator[tuple[int, Votes]]:
-        """In the order of their keys."""
+    def _answers(self) -> Iterator[tuple[int, Iterator[tuple[str | None, int]]]]:
         self._insert()
         rows = self._db.execute(
             "SELECT problem, coalesce(as_, vote) AS answer, count(*) FROM ballots"
             " LEFT JOIN same USING (problem, vote) GROUP BY problem, answer ORDER BY problem"
         )
         for problem, answers in groupby(rows, itemgetter(0)):
+            yield problem, map(itemgetter(1, 2), answers)
+
+    def problems(self) -> Iterator[tuple[int, Votes]]:
+        """In the order of their keys."""
+        for problem, answers in self._answers():
             samples, right, wrong = 0, 0, []
-            for _, answer, count in answers:
+            for answer, count in answers:
                 samples += count
                 if answer:
                     wrong.append(count)
