@@ -268,8 +268,10 @@ def broken_tables(live: Connection, blank: Connection) -> list[str]:
     """What SQLite's own check finds fault with. An empty name stands for pages of no table."""
     if _passes(live, "PRAGMA integrity_check(1)"):
         return []
-    names = table_names(blank)
-    return [name for name in names if not _passes(live, f"PRAGMA integrity_check({name})")] or [""]
+    tables = blank.execute("SELECT name, rootpage FROM sqlite_schema WHERE type = 'table'")
+    failed = [row for row in tables if not _passes(live, f"PRAGMA integrity_check({row[0]})")]
+    # From 3.44 on it also looks into a full-text table, which has no pages and a check of its own.
+    return [name for name, has_pages in failed if has_pages] if failed else [""]
 
 
 def _passes(live: Connection, check: str) -> bool:

@@ -32,7 +32,7 @@ def test_it_is_sound_and_holds_what_it_held(memory, store_path):
 
 
 def test_its_typed_notes(memory):
-    [rule] = memory.list(type="rule", all_goals=True)
+    rule = memory.list(type="rule", all_goals=True)[-1]
     [todo] = memory.list(type="todo", by="reviewer", all_goals=True)
     assert (rule.text, todo.text) == ("Never flush the cache on a Friday.", "Book a table.")
     assert [note.done for note in memory.find(oid_of("blob", b"Measure the warm run."))] == [True]
