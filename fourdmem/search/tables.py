@@ -45,13 +45,14 @@ def last_ids(db: Connection) -> tuple[int, int]:
 
 
 def add_passage(db: Connection, row: PassageRow, words: str) -> int:
-    (passage,) = db.execute(
-        f"INSERT INTO passages ({', '.join(row._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        " RETURNING id",
+    # With RETURNING, SQLite would open a savepoint, at which FTS5 writes out a segment.
+    passage = db.execute(
+        f"INSERT INTO passages ({', '.join(row._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         row,
-    ).fetchone()
+    ).lastrowid
+    assert passage is not None
     db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (passage, words))
-    return int(passage)
+    return passage
 
 
 def spans_of_note(db: Connection, note: int) -> dict[int, tuple[int, int]]:
