@@ -225,7 +225,7 @@ class Database:
 
     def _is_current(self) -> bool:
         """Whether the connection has the files open that bear the store's name now."""
-        for then, now in zip(self._files, map(_stat, (self.file, self._log)), strict=True):
+        for then, now in zip(self._files, (_stat(self.file), _stat(self._log)), strict=True):
             if not _same_file(then, now):
                 return False
             if self._is_snapshot and then and now and then.st_mtime_ns != now.st_mtime_ns:

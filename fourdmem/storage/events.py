@@ -81,8 +81,8 @@ def apply(db: Connection, event: Event) -> None:
 @cache
 def _applier(verb: str) -> Callable[[Connection, Event], None]:
     module, function = VERBS[verb].applier.split(":")
-    applier: Callable[[Connection, Event], None]
-    applier = getattr(import_module(f"fourdmem.{module}"), function)
+    home = import_module(f"fourdmem.{module}")
+    applier: Callable[[Connection, Event], None] = getattr(home, function)
     return applier
 
 
