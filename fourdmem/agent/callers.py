@@ -12,8 +12,9 @@ from fourdmem.capture.conversation import Conversation, plan_id
 from fourdmem.capture.intake import goal_of
 from fourdmem.capture.journal import Journal, has_journal, open_journal
 from fourdmem.errors import UnavailableError
+from fourdmem.storage import plans
 from fourdmem.storage.location import PENDING_NAME, locate
-from fourdmem.storage.plans import INBOX
+from fourdmem.times import to_ticks
 from fourdmem.verbs import Reply
 
 _ID = re.compile(r"\b[0-9a-f]{8}\b")
@@ -38,34 +39,47 @@ class Callers:
         self, verb: str, meta: Mapping[str, Any], run: Callable[[Memory], Reply | int]
     ) -> Reply | int:
         """Run a verb for the conversation that `meta`, the client's own data on a call, names."""
-        folder, named, found, waiting = self._journal_folder(), None, None, None
-        if has_journal(folder):
-            with suppress(UnavailableError), open_journal(folder) as journal:
-                found = named = self._named(journal, meta)
-                found = named or (self._guessed(journal) if self._has_window else None)
-                session = journal.get(os.getenv("CLAUDE_CODE_SESSION_ID", ""))
-                if found and session and found.window == session.window:
-                    named = found
-                # A store that is busy, or read-only in a sandbox, cannot take it in just now.
-                waiting = found and journal.waiting_goal(found.plan)
-            self._memory.catch_up()
-        memory = self._handle(named)
-        if found and found.plan:
+        # These need no goal: a store may be too damaged to give one, and checkers run side by side.
+        if verb in ("fsck", "export") or verb.startswith("harness_"):
+            return run(self._memory)
+        began = self._memory.engine.now()
+        conversation, is_sure, waiting = self._caller(meta)
+        self._memory.catch_up()
+        memory = self._handle(conversation)
+        if conversation and conversation.plan:
             with memory.engine.database.reading() as db:
-                memory.agent.goal = goal_of(db, found.plan) or waiting or INBOX
-        before = memory.agent.goal if found or self._has_window else None
+                memory.agent.goal = goal_of(db, conversation.plan) or waiting or plans.INBOX
         reply = run(memory)
-        moved = before is not None and memory.agent.goal != before
-        if not named and (moved or (verb == "store" and not found)):
+        plan = (
+            memory.status().plan if verb == "goal" and (conversation or self._has_window) else None
+        )
+        chosen = plan.name if plan and to_ticks(plan.used) >= began else None
+        if not is_sure and (chosen or (verb == "store" and not conversation)):
             self._has_own_goal, self._window = True, ""
-        if found:
-            with suppress(UnavailableError), open_journal(folder) as journal:
-                if named and moved and (current := journal.get(named.id)):
-                    journal.add(current.take_up(plan_id(memory.agent.goal), memory.engine.now()))
+        if conversation:
+            with suppress(UnavailableError), open_journal(self._journal_folder()) as journal:
+                if chosen and is_sure and (current := journal.get(conversation.id)):
+                    current.active = max(current.active + 1, memory.engine.now())
+                    journal.add(current.take_up(chosen, current.active))
                     journal.save(current)
                 if isinstance(reply, Reply) and isinstance(reply.text, str):
-                    journal.show(found, _ID.findall(reply.text))
+                    journal.show(conversation, _ID.findall(reply.text))
         return reply
+
+    def _caller(self, meta: Mapping[str, Any]) -> tuple[Conversation | None, bool, str | None]:
+        """The conversation, whether that is more than a guess, and its goal if that still waits.
+
+        A store that is busy, or read-only in a sandbox, cannot take a new goal in.
+        """
+        folder = self._journal_folder()
+        if has_journal(folder):
+            with suppress(UnavailableError), open_journal(folder) as journal:
+                named = self._named(journal, meta)
+                if found := named or (self._guessed(journal) if self._has_window else None):
+                    session = journal.get(os.getenv("CLAUDE_CODE_SESSION_ID", ""))
+                    is_sure = bool(named or (session and session.window == found.window))
+                    return found, is_sure, journal.waiting_goal(found.plan)
+        return None, False, None
 
     def _journal_folder(self) -> Path:
         folder = self._memory.engine.database.folder

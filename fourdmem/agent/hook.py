@@ -109,10 +109,12 @@ class Hook:
             return self._resume() if store.exists() else HOW_TO_START
         if event == "user-prompt-submit":
             return self._prompt()
+        if not store.exists() and (event == "session-end" or not self._capture):
+            return None
         if event in _TOOL_EVENTS:
             return self._tool_call()
         # A subagent of no type is the client's own, such as the one that compacts.
-        if self._message.fields.get("agent_type") != "" and (store.exists() or self._capture):
+        if self._message.fields.get("agent_type") != "":
             with self._conversation() as (journal, conversation):
                 self._hear(journal, conversation)
             if self._capture and event == "stop":
@@ -164,7 +166,8 @@ class Hook:
         """A goal that was just set outside any conversation is meant for the next one."""
         others = journal.recent(self._agent)
         is_fresh = last.goal != plans.INBOX and conversation.active - last.used < _SET_BY_HAND_FOR
-        if is_fresh and not any(each.chosen and each.plan == last.name for each in others):
+        holders = (each for each in others if each.chosen and each.plan == last.name)
+        if is_fresh and not any(each.active >= last.used for each in holders):
             conversation.take_up(last.name, None)
 
     def _tool_call(self) -> str | None:

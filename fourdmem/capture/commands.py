@@ -14,7 +14,7 @@ from fourdmem.text import RAN_TESTS
 _LONGEST_READ = 200_000
 _LONGEST_KEPT = 240
 _HERE_DOCUMENT = re.compile(
-    r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n(?:.*?\n)??\s*\1\s*?$""", re.M | re.S
+    r"""(?<!<)<<-?[ \t]*["']?([^\W\d]\w*+)["']?([^\n]*+)(?:.*?^[ \t]*\1[ \t\r]*$|.*)""", re.M | re.S
 )
 _PIECE = re.compile(
     r"""(?P<end>&&|\|\||[;|\n()]|&(?!>))|(?:^|(?<=\s))\#.*|\d?>&[\d-]|(?P<into>[\d&]?>>?)"""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fourdmem.capture.messages import Entry, Message, text_in
 from fourdmem.capture.tools import ToolCall
 from fourdmem.storage.objects import NOTE, SHORT_OID, oid_of
-from fourdmem.storage.plans import GOAL
+from fourdmem.storage.plans import GOAL, INBOX
 
 MAX_CAPTURED = 20_000
 """Characters. Of a longer text, which is mostly pasted output, the start and the end are kept."""
@@ -85,7 +85,8 @@ class Conversation:
         typed = typed_part(message.text("prompt"))
         if self.parent or not typed or message.text("source") not in ("", "user", "sdk"):
             return
-        self.chosen = self.chosen or bool(self.plan and continues(typed))
+        has_work = self.plan not in ("", plan_id(INBOX))
+        self.chosen = self.chosen or (has_work and continues(typed))
         self.chatting = not (is_request(typed) or continues(typed))
         if is_request(typed):
             request = captured(typed)
@@ -130,7 +131,7 @@ def captured(text: str) -> str:
     """The text as it may be stored: with credentials masked, and of bounded length."""
     from fourdmem.render.secrets import masked
 
-    text = text.encode(errors="replace").decode().strip()
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
     if len(text) <= MAX_CAPTURED:
         return masked(text)
     part = MAX_CAPTURED // 2
@@ -142,6 +143,11 @@ def goal_for(request: str) -> str:
     if len(request) <= _MAX_GOAL:
         return request
     return f"{' '.join(request[:_MAX_GOAL].split())}… ({note_id(request)})"
+
+
+def is_named_after(goal: str, note: str) -> bool:
+    """Whether the goal is the one for the request with that short id."""
+    return note_id(goal) == note or goal.endswith(f"… ({note})")
 
 
 def note_id(text: str) -> str:

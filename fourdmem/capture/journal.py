@@ -1,7 +1,8 @@
 """The file in which hooks leave entries, and keep track of conversations.
 
 It lies beside the store's database, so that a hook waits for no writer and needs no search index.
-Apart from entries that are yet to be stored, it holds only ids. A damaged one is begun afresh.
+Apart from entries that are yet to be stored, it holds only ids and paths.
+A damaged one is begun afresh.
 """
 
 import json

@@ -142,7 +142,7 @@ class ToolCall:
             path = path if _is_absolute(path) else posixpath.join(folder, path)
         path = posixpath.normpath(path)
         root = self._root.rstrip("/") + "/"
-        if self._root and not path.startswith(root) and os.access(path, os.F_OK):
+        if self._root and not path.startswith(root) and os.path.lexists(path):
             # The client may reach the project through a link.
             path = _slashed(os.path.realpath(path))
         return path.removeprefix(root) if self._root else path

@@ -89,7 +89,7 @@ def transcript_in(records: list[Record]) -> Transcript | None:
         name, log = "mini-swe-agent trajectory", TrajectoryLog(rows[0].get("info"))
     elif any(type_ in _CLAUDE_CODE_ROWS for type_ in types):
         name, log = "Claude Code transcript", ClaudeCodeLog()
-    elif "role" in rows[0] and "content" in rows[0] and "type" not in rows[0]:
+    elif any(row.keys() >= {"role", "content"} and "type" not in row for row in rows):
         name, log = "mini-swe-agent trajectory", TrajectoryLog()
     elif any(type_ in _CODEX_ROWS for type_ in types):
         name, log = "Codex log", CodexLog()

@@ -11,7 +11,7 @@ from typing import BinaryIO, TypeVar
 
 from tqdm import tqdm
 
-from fourdmem.capture.conversation import Conversation, goal_for, plan_id
+from fourdmem.capture.conversation import Conversation, is_named_after, plan_id
 from fourdmem.capture.intake import Intake
 from fourdmem.capture.messages import Entry
 from fourdmem.engine import Agent, Engine
@@ -165,8 +165,8 @@ def _is_a_request(engine: Engine, goal: str) -> bool:
     with engine.database.reading() as db:
         plan = plans.find(db, goal)
         requests = ties.matching(db, 1, None, plan=plan.id, source="request") if plan else []
-        texts = (objects.get(db, tie.object).text for tie in requests)
-        return any(spelled(goal_for(text)) == goal for text in texts)
+        oids = (objects.oid_at(db, tie.object) for tie in requests)
+        return any(is_named_after(goal, oid[: objects.SHORT_OID]) for oid in oids)
 
 
 def _import_export(engine: Engine, records: list[Record], progress: bool) -> Imported:

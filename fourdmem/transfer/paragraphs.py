@@ -51,7 +51,8 @@ def paragraphs(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _outline(lines: list[str]) -> _Outline:
-    text = "\n".join(lines)
+    # A Mac types a no-break space if Option is still held from the #.
+    text = re.sub("(?m)^(#+)\xa0", r"\1 ", "\n".join(lines))
     parser = MarkdownIt().disable("inline")
     # Without a key, what stands between two rules is text.
     if re.match(r"---+[ \t]*\n(?:#.*\n|\n)*[\w-]+:", text):

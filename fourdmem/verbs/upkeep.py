@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Annotated
 
 from fourdmem.api import Memory
+from fourdmem.capture.conversation import is_named_after
 from fourdmem.storage.objects import SHORT_OID
 from fourdmem.verbs import ERASES, Arg, Reply, Tool, verb
 
@@ -30,7 +31,13 @@ def forget(
         return Reply(f"forgot the {' and the '.join(gone.named)}", {"named": list(gone.named)})
     evidence = ", with its evidence" if gone.evidence else ""
     data = {"oid": gone.oid, "plans": gone.plans, "evidence": gone.evidence}
-    return Reply(f"forgot {gone.oid[:SHORT_OID]}{evidence}", data)
+    lines = [f"forgot {gone.oid[:SHORT_OID]}{evidence}"]
+    lines += [
+        f"the goal of plan {plan.name} has its words too: forget that plan's notes, then the plan"
+        for plan in memory.goals()
+        if is_named_after(plan.goal, gone.oid[:SHORT_OID])
+    ]
+    return Reply("\n".join(lines), data)
 
 
 @verb("gc")

@@ -9,7 +9,7 @@ import pytest
 from fourdmem import Memory
 from fourdmem.agent.mcp.tools import tools as every_tool
 from fourdmem.verbs import every_verb
-from fourdmem_evals.bench import contenders
+from fourdmem_evals.bench import contenders, hooks
 from fourdmem_evals.bench.calls import Turn, one_round, upkeep
 from fourdmem_evals.bench.filler import filler, sentences_in
 from fourdmem_evals.bench.footprint import peak_megabytes
@@ -235,3 +235,10 @@ def test_bad_sizes_get_one_line(cli, sizes):
         2,
         f"fourdmem: --sizes takes numbers of notes, such as 1000,10000, not {sizes!r}\n",
     )
+
+
+def test_each_hook_is_timed_beside_its_yardstick(data):
+    rows = {row.name: row for row in hooks.run(Setup(data, data, {"rounds": 1}, [6]))}
+    assert rows["hook on a prompt, 6 notes"].peer == "one-shot recall"
+    edit = rows["hook after an edit, 6 notes"]
+    assert len(rows) == 7 and edit.bar == 1 / 4 and edit.peer_value > 0

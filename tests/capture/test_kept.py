@@ -3,10 +3,9 @@
 import json
 import threading
 from contextlib import chdir
+from random import Random
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from fourdmem import Memory
 from fourdmem.agent.hook import EVENTS
@@ -207,25 +206,30 @@ def test_a_conversation_is_not_reminded_of_its_own_words(window):
     assert "6543" in other.ask("Which port does the staging database listen on?")
 
 
-NAMES = "prompt tool_name tool_input tool_response command file_path todos content status cwd error"
-VALUES = st.recursive(
-    st.none()
-    | st.integers()
-    | st.text(max_size=12)
-    | st.sampled_from(
-        ["Bash", "Edit", "TodoWrite", "TaskUpdate", "apply_patch", "pytest", "\ud83d x y"]
-    ),
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES.split()), inner)
-    ),
-)
+NAMES = ["command", "file_path", "todos", "content", "status", "taskId", "subject", "stdout"]
+TEXTS = ["pytest", "\ud83d x y", "cat <<E > a\n'", "sed -i -e", "cd; > x", "*** Add File: \0", ""]
 
 
-@settings(max_examples=300, suppress_health_check=list(HealthCheck))
-@given(st.sampled_from(EVENTS), st.dictionaries(st.sampled_from(NAMES.split()), VALUES))
-def test_any_message_gives_entries_that_can_be_stored(event, fields):
-    for entry in Conversation("1", "default").hear(Message(event, fields), "/shop"):
-        assert entry.text.encode().decode() == entry.text
+def anything(dice, depth=2):
+    if depth and dice.random() < 0.5:
+        values = {name: anything(dice, depth - 1) for name in dice.sample(NAMES, 4)}
+        return values if dice.random() < 0.8 else list(values.values())
+    return dice.choice([None, 7, *TEXTS])
+
+
+def test_any_message_gives_entries_that_can_be_stored():
+    dice, conversation, sources = Random(1), Conversation("1", "default"), set()
+    for _ in range(5000):
+        fields = {
+            name: anything(dice, 3) for name in ("prompt", "tool_input", "tool_response", "cwd")
+        }
+        fields["tool_name"] = dice.choice(
+            ["Bash", "Edit", "TodoWrite", "TaskUpdate", "apply_patch"]
+        )
+        for entry in conversation.hear(Message(dice.choice(EVENTS), fields), "/shop"):
+            assert entry.text.encode().decode() == entry.text
+            sources.add(entry.source)
+    assert sources >= {"request", "edit", "run", "todo"}
 
 
 @pytest.mark.parametrize(
@@ -280,3 +284,12 @@ def test_the_resume_has_the_last_tests_the_next_step_and_a_fuller_conclusion(win
     assert resume.index("measure it") < resume.index("mend it")
     assert resume.count("Here is the log") == 1 and "Now find the leak." in resume
     assert "So close it on exit." in resume
+
+
+def test_forget_says_when_a_request_lives_on_as_a_goal(window, cli, memory):
+    agent = window()
+    agent.ask(TASK)
+    agent.ask("Also round the tax")
+    first, second = (cli("forget", note.oid).out for note in memory.list())
+    assert f"the goal of plan {memory.status().plan.name} has its words" in first
+    assert "goal" not in second

@@ -4,10 +4,13 @@ import os
 import subprocess
 import sys
 
+import anyio
 import pytest
+from mcp import Client
 
 from fourdmem import Memory
 from fourdmem.agent.callers import Callers
+from fourdmem.agent.mcp.server import Policy, build_server
 from fourdmem.caller import Caller
 from fourdmem.verbs import find_command
 
@@ -191,3 +194,32 @@ def test_the_hook_of_the_first_release_resumes_the_servers_goal(
     if knows_the_session:
         memory.goal("another window's")
     assert CART in agent.start("compact") and CART in agent.clear()
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_an_earlier_plan_can_be_chosen_again(window, server, captured, memory, by_hand):
+    agent = window()
+    agent.ask(CART)
+    agent.clear()
+    memory.goal(CART) if by_hand else server()("goal", announced(agent, "1"), text=CART)
+    agent.ask("Also round the tax")
+    assert texts(captured()) == [CART, "Also round the tax"]
+
+
+def test_a_goal_that_is_not_in_the_store_yet_is_followed(window, server, monkeypatch):
+    agent, call = window(), server()
+    agent.ask(CART)
+    monkeypatch.setattr(Memory, "catch_up", lambda _: None)
+    assert CART in call("recall", announced(agent, "1"))
+
+
+def test_the_server_reads_whose_call_it_is_from_the_wire(window, memory, captured):
+    async def store(meta):
+        async with Client(build_server(memory, Policy())) as client:
+            await client.call_tool("store", {"text": "sum first", "kind": "good"}, meta=meta)
+
+    one, two = window(), window()
+    one.ask(CART)
+    two.ask(DOCS)
+    anyio.run(store, {"threadId": one.session})
+    assert texts(captured(CART)) == [CART, "sum first"]

@@ -262,6 +262,7 @@ def test_content_decides_the_format_unless_the_name_says_markdown(imported, stor
         ),
         ("# A\nx\n## B\ny\n\nz\n# C\nw", ["A: x", "A > B: y", "A > B: z", "C: w"]),
         ("Title\n=====\ntext\n\n---\n\nmore\nlines", ["Title: text", "Title:\nmore\nlines"]),
+        ("#\xa0Mac\ntext", ["Mac: text"]),
         ("# Alone\n# Next\n## Last", ["Alone", "Next > Last"]),
         (
             "Never:\n\n- a\n\n- b\n\n  more on b\n\nBut c",
