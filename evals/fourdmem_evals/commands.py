@@ -94,7 +94,7 @@ def bench(
     sizes: Annotated[str | None, Arg("notes in the plan, for the memory's suites", "N,N")] = None,
     keep: Annotated[Path | None, Arg("keep filled stores, to use again", "DIR")] = None,
     peer: Annotated[
-        Sequence[Path], Arg("the virtual environment of a peer that is not on PATH", "VENV")
+        Sequence[Path], Arg("a peer's virtual environment, or its built Lake project", "DIR")
     ] = (),
 ) -> Reply:
     """Time the product beside its peers."""

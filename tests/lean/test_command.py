@@ -66,6 +66,7 @@ def test_our_own_server_can_be_driven_as_a_community_repl(lean, cli, monkeypatch
 
 
 def test_the_benchmark_runs(lean, cli):
-    ran = cli("bench", "lean", "--size", "checks=4", "--size", "repeat=1")
+    ran = cli("bench", "lean", "--size", "checks=4", "--size", "repeat=1", "--size", "files=9")
     assert "a check in a batch of 4 on one worker" in ran.out
     assert "one check that runs code" in ran.out
+    assert "what a project of 9 files adds" in ran.out

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Iterator
 from itertools import cycle, islice
 
+from fourdmem_evals.bench import lean_samples
 from fourdmem_evals.bench.measure import (
     FOURDMEM,
     Row,
@@ -54,6 +55,7 @@ def run(setup: Setup) -> Iterator[Row]:
         peer = plain(code)
         once = command_seconds([*_CHECK, "--file", file], repeat)
         yield Row(name, once, "s", PEER, peer, 1 / 1.5)
+    yield from lean_samples.rows(setup)
 
 
 def _warm(proof: str, count: int) -> float:
