@@ -87,5 +87,5 @@ def test_help_explains_each_argument(cli, setups, capfdbinary):
         " --size NAME=N such as lines=2000"
         " --sizes N,N notes in the plan, for the memory's suites"
         " --keep DIR keep filled stores, to use again"
-        " --peer VENV the virtual environment of a peer that is not on PATH"
+        " --peer DIR a peer's virtual environment, or its built Lake project"
     )

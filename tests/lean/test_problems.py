@@ -71,6 +71,16 @@ def test_a_wrong_solution_has_a_cause(code, cause):
     assert (verdict.verdict, verdict.cause) == ("rejected", cause)
 
 
+def test_a_solution_is_held_to_the_kernels_usual_limits():
+    problem = "theorem t : (List.range 3000).length = 3000 := sorry"
+    deep = "by with_unfolding_all exact Eq.refl 3000"
+    for proof in ("rfl", "by decide", deep, "by simp"):
+        code = problem.replace("sorry", proof)
+        assert check_lean(code, problem=problem).cause == check_lean(code).cause
+    unchecked = "theorem t : 1 = 2 := by as_aux_lemma => exact (lcProof : 1 = 2)"
+    assert check_lean(unchecked, problem="theorem t : 1 = 2 := sorry").cause == "lean_error"
+
+
 def test_a_statement_is_not_computed_and_a_changed_one_is_shown_beside_it():
     problem = "theorem t : (List.range 3).sum + 1 = 4 := sorry"
     verdict = check_lean("theorem t : 4 = 4 := rfl", problem=problem)

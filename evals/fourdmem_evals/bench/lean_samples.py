@@ -7,6 +7,7 @@ import json
 import statistics
 import subprocess
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import cycle, islice
@@ -18,7 +19,7 @@ from fourdmem_evals.bench.measure import BrokenError, Row, Setup, SkippedError, 
 from fourdmem_harness.lean import check_lean
 from fourdmem_harness.lean.environment import tool_environment
 from fourdmem_harness.lean.workspace import open_workspace
-from fourdmem_harness.pool import close_pools
+from fourdmem_harness.pool import close_pools, cores
 
 PEER = "community REPL"
 _REPL = Path(".lake/build/bin/repl")
@@ -51,11 +52,11 @@ def rows(setup: Setup) -> Iterator[Row]:
     repl = next((peer / _REPL for peer in peers if (peer / _REPL).is_file()), None)
     if repl is None:
         raise SkippedError("needs --peer with a built checkout of the community REPL")
-    yield _samples(setup, repl, None, "", "with no imports")
+    yield from _samples(setup, repl, None, "", "with no imports")
     project = next((peer for peer in peers if any(peer.rglob("Aesop.olean"))), None)
     if project is None:
         raise SkippedError("needs --peer with a built Lake project that has Aesop")
-    yield _samples(setup, repl, project, _HEADER, "with Aesop, Batteries and Std")
+    yield from _samples(setup, repl, project, _HEADER, "with Aesop, Batteries and Std")
     yield _differing_imports(project)
     for name, code in _RUNS_CODE.items():
         check = partial(_expect, True, _HEADER + code, project=project)
@@ -70,17 +71,19 @@ def _expect(right: bool, code: str, **options: object) -> None:
         raise BrokenError(f"{code!r} was {verdict.verdict}: {verdict.reason}")
 
 
-def _samples(setup: Setup, repl: Path, project: Path | None, header: str, label: str) -> Row:
+def _samples(
+    setup: Setup, repl: Path, project: Path | None, header: str, label: str
+) -> Iterator[Row]:
     count = setup.size("samples", 32)
     proofs = islice(cycle([*_PROOFS, _BY_AESOP] if project else _PROOFS), count)
     samples = [(f"{_CLAIM}  {proof} -- {n}", right) for n, (proof, right) in enumerate(proofs)]
     given = header + _DEFINITION
 
-    def ours() -> None:
-        for code, right in samples:
-            _expect(right, given + code, problem=f"{given}{_CLAIM}  sorry", project=project)
+    def check(sample: tuple[str, bool]) -> None:
+        code, right = sample
+        _expect(right, given + code, problem=f"{given}{_CLAIM}  sorry", project=project)
 
-    with _community_repl(repl, project) as ask:
+    with _community_repl(repl, project) as ask, ThreadPoolExecutor(cores()) as threads:
         reused = ask({"cmd": given})["env"]
 
         def theirs() -> None:
@@ -89,9 +92,11 @@ def _samples(setup: Setup, repl: Path, project: Path | None, header: str, label:
                     raise BrokenError(f"the REPL disagrees about {code!r}")
 
         # The first round warms both up.
-        rounds = [(seconds(ours), seconds(theirs)) for _ in range(setup.size("repeat", 5) + 1)]
-    mine, peer = map(statistics.median, zip(*rounds[1:], strict=True))
-    return Row(f"{count} samples of a problem {label}, warm", mine, "s", PEER, peer, 3)
+        ways = (lambda: [*threads.map(check, samples)], lambda: [*map(check, samples)], theirs)
+        rounds = [[*map(seconds, ways)] for _ in range(setup.size("repeat", 5) + 1)]
+    batched, single, peer = map(statistics.median, zip(*rounds[1:], strict=True))
+    yield Row(f"{count} samples of a problem {label}, warm", batched, "s", PEER, peer, 3)
+    yield Row(f"  on one worker in place of {cores()}", single, "s", PEER, peer)
 
 
 @contextmanager
@@ -102,7 +107,8 @@ def _community_repl(
     with subprocess.Popen(
         [*([toolchain.tool("lake"), "env"] if project else []), repl],
         cwd=project,
-        env=tool_environment(toolchain.tools),
+        # Without this it would start `lean` for each command, to ask where that is.
+        env=tool_environment(toolchain.tools) | {"LEAN_SYSROOT": str(toolchain.root)},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",

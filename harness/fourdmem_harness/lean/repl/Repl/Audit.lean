@@ -22,8 +22,7 @@ private def Audit.checkAxioms (audit : Audit) (env : Environment) (roots : Array
     let named := audit.allowAxioms.contains name.toString
     if named && audit.target.hasAxiom env info then continue
     if name == ``sorryAx then reject "sorry" s!"{user} uses sorry"
-    let isNative := name.components.contains `_native && (nativeTest? info.type).isSome
-    if isNative && (named || audit.nativeDecide) then
+    if (nativeTest? name info.type).isSome && (named || audit.nativeDecide) then
       if audit.confirmed || isImported env name then continue
       reject "axiom" s!"{label name} cannot be confirmed, as the code runs programs that do more \
         than compute, or swaps compiled code"
@@ -43,8 +42,9 @@ private def proves (statement : DefinitionVal) : Result → IO Bool := fun (env,
     let proof ← mkConstWithFreshMVarLevels info.name
     guard (← withTransparency .all (isDefEq (← inferType proof) type))
     return (← instantiateMVars proof).replaceLevel fun | .mvar _ => some .zero | _ => none
-  let some value ← if info.type == type && info.levelParams.isEmpty then pure (some (mkConst info.name))
-    else attempt env unify | return false
+  let isSame := info.type == type && info.levelParams.isEmpty
+  let some value ← if isSame then pure (some (mkConst info.name)) else attempt env unify
+    | return false
   let declaration := .thmDecl { name := statementName.num 0, levelParams, type, value }
   return (addToKernel env declaration heartbeats).toBool
 
@@ -68,7 +68,7 @@ private def Audit.extend (audit : Audit) (env : Environment) (declarations : Arr
   return (env, names.filter fun name =>
     !first.contains name && (constantOf audit.target.env name).isNone)
 
-/-- The fields of a verdict that say what was proved. Throws why the submission is rejected. -/
+/-- Whether anything was proved, and the verdict's fields that say what. Throws a rejection. -/
 def Audit.run (audit : Audit) (submission : Submission) (isGiven : Name → Bool) :
     AuditM (Bool × List (String × Json)) := do
   let { target, kernel, .. } := audit

@@ -46,7 +46,7 @@ structure Check where
   submission : Option String
   deriving FromJson
 
-private def Check.kernel (check : Check) : Kernel := ⟨check.fixedIn⟩
+private def Check.kernel (check : Check) : Kernel := { fixedIn := check.fixedIn }
 
 /-- A problem is read without the lemmas, which belong to its solution. -/
 private def Check.trustedLemmas (check : Check) := if check.isProblem then #[] else check.lemmas
@@ -58,7 +58,7 @@ structure Texts where
   code : String
   deriving FromJson
 
-/-- The modules that the trusted texts import, and that all do. `module` tells such headers apart. -/
+/-- The modules that the trusted texts import, and that all do; and a `module` header. -/
 def Texts.headers (texts : Texts) : IO Json := do
   let headers (texts : List String) := texts.mapM fun text => return (← Source.parse text).header
   let trusted ← headers texts.trusted
@@ -148,11 +148,13 @@ private def Check.export (check : Check) (imported : Environment) : AuditM Submi
   let given ← check.read imported check.trustedLemmas
   let mut state := given.state
   if let some text := check.statement then
-    state ← declare state statementName "the statement, which sees the preamble but not the code," do
+    let what := "the statement, which sees the preamble but not the code,"
+    state ← declare state statementName what do
       let value ← readTerm text
       unless ← Meta.isProp value do throwError "it is not a proposition"
       return ((collectLevelParams {} value).params.toList, .sort .zero, value)
-  let declared := given.parts.flatMap fun part => part.declared.map fun (name, env) => (part, name, env)
+  let declared := given.parts.flatMap fun part =>
+    part.declared.map fun (name, env) => (part, name, env)
   let (examples, named) := declared.partition (isExample ·.2.1)
   for (written, gold) in check.answers do
     let fits := named.filter fun (part, name, _) => part.isHole && Claim.isMetBy written.toName name
@@ -180,8 +182,8 @@ private def readWire (text : String) : AuditM Submission :=
   | .error reason => reject "kernel" reason
 
 private def Check.replayTarget (check : Check) (imported : Environment) : AuditM Target :=
-  let key := toJson
-    (check.target, check.given, check.isProblem, check.trustedLemmas, check.statement, check.answers)
+  let { given, isProblem, statement, answers, .. } := check
+  let key := toJson (check.target, given, isProblem, check.trustedLemmas, statement, answers)
   remember targets key do
     let exported ← match check.target with
       | some text => readWire text
@@ -190,10 +192,10 @@ private def Check.replayTarget (check : Check) (imported : Environment) : AuditM
         else check.export (← check.enter)
     Target.replay check.kernel imported exported check.isProblem check.statement
 
-private def Check.verdict (check : Check) (target : Target) (submission : Submission) :
-    AuditM Json := do
+private def Check.verdict (check : Check) (target : Target) (submission : Submission)
+    (kernel := check.kernel) : AuditM Json := do
   let audit : Audit := {
-    kernel := check.kernel, target, allowAxioms := check.allowAxioms
+    kernel, target, allowAxioms := check.allowAxioms
     nativeDecide := check.nativeDecide
     confirmed := check.submission.isSome && check.stated.isNone }
   let isGiven (name : Name) := check.lemmas.isEmpty && (constantOf target.env name).isSome
@@ -218,10 +220,11 @@ private def tryTactics (run : Run) (tactics : Array String) : IO (Array Json) :=
     return .mkObj (("tactic", toJson tactic) :: fields)
 
 /-- Elaborates the code, and adds Lean's reply to whatever `finish` makes of it. -/
-private def Check.elaborateThen (check : Check) (finish : Submission → AuditM Json) :
-    AuditM Json := do
+private def Check.elaborateThen (check : Check) (finish : Submission → AuditM Json)
+    (skipKernel := false) : AuditM Json := do
   let given ← check.read (← check.enter)
-  let { run, unfilled } ← given.complete (← Source.parse check.code) Guard.tripped.get
+  let { run, unfilled } ←
+    given.complete (← Source.parse check.code) skipKernel Guard.tripped.get
   let tried ← if check.tactics.isEmpty then pure #[] else tryTactics run check.tactics
   let submit : AuditM Submission := do
     if ← Guard.tripped.get then throw .runsCode
@@ -244,12 +247,29 @@ private def Check.elaborateThen (check : Check) (finish : Submission → AuditM 
 def Check.elaborate (check : Check) : AuditM Json :=
   check.elaborateThen fun submission => return .mkObj [("submission", Wire.write submission)]
 
+/-- A solution to a problem is one of many, so it first gets a pass without what cannot change its
+verdict: linters, and the kernel's own check. One that the replay refuses is elaborated again as
+Lean would have, since a tactic may count on that check to fail. -/
+private def Check.judgeCode (check : Check) (target : Target) : AuditM Json := do
+  let mentions (word : String) := (check.code.splitOn word).length > 1
+  if check.isProblem && check.tactics.isEmpty
+      && !["kernel", "decide!", "guard_msgs", "warningAsError"].any mentions
+      && !check.options.any (·.1.endsWith "warningAsError") then
+    let options := (← check.read (← check.enter)).state.scopes.head!.opts
+    let kernel := { check.kernel with
+      heartbeats := Core.getMaxHeartbeats options, depth := maxRecDepth.get options }
+    let linters ← Command.lintersRef.swap #[]
+    let answer ← try check.elaborateThen (check.verdict target · kernel) (skipKernel := true)
+      finally Command.lintersRef.set linters
+    unless answer.getObjValD "cause" == "kernel" do return answer
+  check.elaborateThen (check.verdict target)
+
 /-- In a judge: the verdict on the submission if there is one, and else on the code. -/
 def Check.judge (check : Check) : AuditM Json := do
   let imported ← check.import
   Guard.raise imported
   let target ← check.replayTarget imported
-  let some text := check.submission | check.elaborateThen (check.verdict target)
+  let some text := check.submission | check.judgeCode target
   let submission ← readWire text
   if let some stated := check.stated then
     -- The throwaway process may have lied about what the source claims.

@@ -87,13 +87,19 @@ def Step.again (step : Step) (stx : Syntax) : IO Step :=
 /-- A run in the making, whose proofs may still be at work in the background. -/
 structure Progress where
   state : Command.State
+  /-- Leaves the kernel's check to a replay, instead of paying for it twice. -/
+  skipKernel : Bool := false
   commands : Array Syntax := #[]
   started : Array (Parsed × Command.State × Command.State) := #[]
 
 def Progress.add (progress : Progress) (command : Parsed) : IO Progress := do
-  let before := { progress.state with infoState := { enabled := true } }
+  let scopes := if !progress.skipKernel then progress.state.scopes
+    else progress.state.scopes.map fun scope =>
+      { scope with opts := scope.opts.setBool `debug.skipKernelTC true }
+  let before := { progress.state with scopes, infoState := { enabled := true } }
   let state ← elaborate command.stx progress.commands command.cursor before
-  return { state, commands := progress.commands.push command.stx
+  return { progress with
+           state, commands := progress.commands.push command.stx
            started := progress.started.push (command, before, state) }
 
 def Progress.finish (progress : Progress) (header : MessageLog := {}) : IO Run :=

@@ -65,7 +65,8 @@ private def Given.leaveLemma (given : Given) (state : Command.State) : Command.S
 /-- Adds a text's commands, but for declarations that an earlier lemma has made word for word. -/
 private def Given.add (given : Given) (source : Source) (isLemma endsLemma : Bool) :
     AuditM Given := do
-  let role := if isLemma then "a lemma" else if given.isProblem then "the problem" else "the preamble"
+  let role :=
+    if isLemma then "a lemma" else if given.isProblem then "the problem" else "the preamble"
   let mut cursor : Cursor := ⟨source.input, source.start⟩
   let mut progress : Progress := { state := given.state }
   repeat
@@ -83,8 +84,8 @@ private def Given.add (given : Given) (source : Source) (isLemma endsLemma : Boo
   for step in steps do
     let isHole := !isLemma && !(sorriesIn step.stx).isEmpty
     -- A test of a program cannot pass while that program is a hole.
-    let isTest := given.isProblem && !isHole && parts.any (·.isHole) && !step.command.errors.hasErrors
-      && (writtenName? step.stx).isNone
+    let isTest := given.isProblem && !isHole && parts.any (·.isHole)
+      && !step.command.errors.hasErrors && (writtenName? step.stx).isNone
     if let (false, some error) := (isTest, ← firstError? step.messages) then
       badInput s!"{role}, {error}"
     let part : Part := { step with isHole, isLemma, declares := step.addsConstants }
@@ -116,32 +117,30 @@ private def Given.align (given : Given) (commands : Array Syntax) : List (Nat ×
   let mut pairs : List (Nat × Nat) := []
   let mut spaces : List Name := []
   let mut next := 0
-  -- After a declaration of the code's own, an `open` or an `end` is its own as well.
+  -- In code that starts with a declaration of its own, an `open` or an `end` is its own as well.
   let mut following := true
   for stx in commands do
     let space := spaces.headD .anonymous
     let name := (writtenName? stx).map (qualify space)
-    let found := (List.range given.parts.size).find? fun index => given.parts[index]?.any fun part =>
-      !pairs.any (·.2 == index) && match name, (writtenName? part.stx).map (qualify part.namespace) with
-        | some name, some full =>
-          full == name || full == (if part.isHole then part.namespace else inner) ++ name
-        | none, none =>
-          (part.declares || part.isHole || following && index ≥ next && !part.isLemma)
-            && part.isLike stx
-        | _, _ => false
+    let fits (index : Nat) (part : Part) :=
+      match name, (writtenName? part.stx).map (qualify part.namespace) with
+      | some name, some full =>
+        full == name || full == (if part.isHole then part.namespace else inner) ++ name
+      | none, none =>
+        (part.declares || part.isHole || following && index ≥ next && !part.isLemma)
+          && part.isLike stx
+      | _, _ => false
+    let found := (List.range given.parts.size).find? fun index =>
+      given.parts[index]?.any (fits index) && !pairs.any (·.2 == index)
     if let (some index, some start) := (found, stx.getPos?) then
       pairs := (start.byteIdx, index) :: pairs
       next := index + 1
       following := true
-    else if name.isSome || !(claimsIn stx).isEmpty then following := !pairs.isEmpty && following
+    else if name.isSome || !(claimsIn stx).isEmpty then following := !pairs.isEmpty
     if stx.isOfKind ``Parser.Command.namespace then spaces := (space ++ stx[1].getId) :: spaces
     else if stx.isOfKind ``Parser.Command.section then spaces := space :: spaces
     else if stx.isOfKind ``Parser.Command.end then spaces := spaces.drop 1
   return pairs
-
-private def Source.slice (source : Source) (start : Nat) (stop : Option Nat := none) : String :=
-  let bytes := source.input.fileMap.source.toUTF8
-  String.fromUTF8! (bytes.extract start (stop.getD bytes.size))
 
 /-- The problem with a bare term or tactic script in the place of its only `sorry`. -/
 private def Given.filledWith? (given : Given) (text : String) (env : Environment) :
@@ -183,7 +182,8 @@ private def Given.catchUp (given : Given) (merge : Merge) (stop : Nat) (comes : 
       if comes index then break
       let missing := given.isProblem && part.isHole
       if missing && merge.unfilled.isNone then
-        merge := { merge with unfilled := some ((writtenName? part.stx).elim "the example" (·.toString)) }
+        let name := (writtenName? part.stx).elim "the example" (·.toString)
+        merge := { merge with unfilled := some name }
       let known := merge.known && !missing && !part.messages.any (·.severity == .error)
       let progress ←
         if known then pure { merge.progress with state := part.after }
@@ -195,7 +195,8 @@ private def Given.catchUp (given : Given) (merge : Merge) (stop : Nat) (comes : 
   return merge
 
 /-- Elaborates the code to its end, or until `stop` says so. -/
-def Given.complete (given : Given) (source : Source) (stop : IO Bool) : IO Completion := do
+def Given.complete (given : Given) (source : Source) (skipKernel : Bool) (stop : IO Bool) :
+    IO Completion := do
   if given.parts.isEmpty then return ⟨← source.run given.start stop, none⟩
   let lastHole := given.lastHole?.filter fun _ => given.isProblem
   let reading := given.stateAt (lastHole.getD given.parts.size)
@@ -211,7 +212,8 @@ def Given.complete (given : Given) (source : Source) (stop : IO Bool) : IO Compl
   let pairs := given.align commands
   -- What follows the last hole, such as an `end`, waits for the rest of the code.
   let early := lastHole.elim given.parts.size fun last => pairs.foldl (max · ·.2) last + 1
-  let mut merge : Merge := { progress := { state := given.start }, done := given.parts.map fun _ => false }
+  let mut merge : Merge :=
+    { progress := { state := given.start, skipKernel }, done := given.parts.map fun _ => false }
   let mut cursor : Cursor := ⟨source.input, source.start⟩
   repeat
     merge ← given.catchUp merge early fun index => pairs.any (·.2 == index)

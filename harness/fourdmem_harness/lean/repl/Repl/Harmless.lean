@@ -66,7 +66,8 @@ def permitHarmless (kernel : Kernel) (imported : Environment) : IO Guard.Permit 
     return true
 
 /-- The test, if this is the kind of axiom that `native_decide` adds: `test = true`. -/
-def nativeTest? (type : Expr) : Option Expr := do
+def nativeTest? (name : Name) (type : Expr) : Option Expr := do
+  guard (name.components.contains `_native)
   let (_, test, result) ← type.eq?
   guard (result.isConstOf ``Bool.true)
   return test
@@ -75,7 +76,7 @@ def nativeTest? (type : Expr) : Option Expr := do
 def confirmNative (env : Environment) (declarations : Array Declaration) : AuditM Unit := do
   for declaration in declarations do
     let .axiomDecl { name, type, .. } := declaration | continue
-    let some test := nativeTest? type | continue
+    let some test := nativeTest? name type | continue
     let evaluate : MetaM Bool := unsafe evalExpr Bool (mkConst ``Bool) test (checkMeta := false)
     unless (← attempt env evaluate (limit := 0)) == some true do
       reject "axiom" s!"{label name} is an axiom, and computing does not bear it out"

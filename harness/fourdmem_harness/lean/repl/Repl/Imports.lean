@@ -21,18 +21,31 @@ structure Source where
 def Source.withoutHeader (text : String) : Source :=
   { input := Parser.mkInputContext text "<input>" }
 
-/-- The last few texts parsed, since Lean builds an empty environment to parse any header. -/
-initialize parsed : IO.Ref (List (String × Source)) ← IO.mkRef []
+/-- The last few texts and their headers, since Lean builds an empty environment to parse one. -/
+initialize parsed : IO.Ref (List (String × Option String × Source)) ← IO.mkRef []
+
+def Source.slice (source : Source) (start : Nat) (stop : Option Nat := none) : String :=
+  let bytes := source.input.fileMap.source.toUTF8
+  String.fromUTF8! (bytes.extract start (stop.getD bytes.size))
+
+/-- Whether a command plainly begins in the text right after this beginning. -/
+private def endsHeader (header text : String) : Bool :=
+  ["theorem ", "lemma ", "example ", "def ", "abbrev ", "open ", "set_option ", "namespace ", "/--"]
+    |>.any fun word => text.startsWith (header ++ word)
 
 def Source.parse (text : String) : IO Source := do
-  if text.isEmpty || ["theorem ", "example ", "def "].any (text.startsWith ·) then return .withoutHeader text
+  let plain := Source.withoutHeader text
+  if text.isEmpty || endsHeader "" text then return plain
   let recent ← parsed.get
-  let source ← (recent.lookup text).getDM do
-    let source := Source.withoutHeader text
-    let (stx, start, messages) ← Parser.parseHeader source.input
-    let header := ⟨HeaderSyntax.imports stx, HeaderSyntax.isModule stx⟩
-    return { source with start, messages, header }
-  parsed.set ((text, source) :: (recent.filter (·.1 != text)).take 7)
+  let alike := recent.find? fun (other, header, source) =>
+    other == text || !source.messages.hasErrors && header.any (endsHeader · text)
+  if let some (_, _, source) := alike then return { source with input := plain.input }
+  let (stx, start, messages) ← Parser.parseHeader plain.input
+  let header := ⟨HeaderSyntax.imports stx, HeaderSyntax.isModule stx⟩
+  let source := { plain with start, messages, header }
+  let written := source.slice 0 start.pos.byteIdx
+  -- Only a header that ends its line is sure to end there in another text too.
+  parsed.set ((text, (some written).filter (·.endsWith "\n"), source) :: recent.take 7)
   return source
 
 /-- The modules of several headers, each once. `Init` is always among them, so that no `prelude`

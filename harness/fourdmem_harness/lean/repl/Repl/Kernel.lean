@@ -7,8 +7,8 @@ open Lean
 namespace Repl
 
 /-- The one call of the kernel. A limit of 0 is none. -/
-def addToKernel (env : Environment) (declaration : Declaration) (heartbeats : Nat := 0) :=
-  env.addDeclCore heartbeats.toUSize 0 declaration none
+def addToKernel (env : Environment) (declaration : Declaration) (heartbeats depth : Nat := 0) :=
+  env.addDeclCore heartbeats.toUSize depth.toUSize declaration none
 
 /-!
 ## Plain inductive types
@@ -110,13 +110,16 @@ private def isPlain (env : Environment) : Declaration → Bool
 structure Kernel where
   /-- Set if it has known bugs, to a release that is free of them. -/
   fixedIn : Option String
+  /-- Lean's own limits, for declarations that it has not yet checked within them. -/
+  heartbeats : Nat := 0
+  depth : Nat := 0
 
 def Kernel.replay (kernel : Kernel) (env : Environment) (declarations : Array Declaration) :
     AuditM Environment :=
   declarations.foldlM (init := env) fun env (declaration : Declaration) => do
     let name := label (declaration.getNames.headD .anonymous)
     let add (env : Environment) (declaration : Declaration) : AuditM Environment := do
-      match addToKernel env declaration with
+      match addToKernel env declaration kernel.heartbeats kernel.depth with
       | .ok env => pure env
       | .error error =>
         reject "kernel" s!"the kernel refuses {name}: {← (error.toMessageData {}).toString}"

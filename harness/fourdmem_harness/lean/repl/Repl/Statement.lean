@@ -62,7 +62,8 @@ private def printers : List (Expr → MetaM String) :=
 no comment. `env` has the submitted constants but none of their notation or instances, so a `+` that
 is not the usual one gets spelled out. -/
 def describe (env : Environment) (type : Expr) (written : Option String := none) : IO String := do
-  let written := written.filter fun text => ["--", "/-"].all fun mark => (text.splitOn mark).length == 1
+  let written := written.filter fun text =>
+    ["--", "/-"].all fun mark => (text.splitOn mark).length == 1
   for printer in written.toList.map (fun text _ => pure (oneLine text)) ++ printers do
     let faithful : MetaM String := do
       let text ← printer type
