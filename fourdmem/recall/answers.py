@@ -32,8 +32,8 @@ _PER_TOKEN = 0.7
 _RIVALS = 3.0
 """An update whose log odds are further behind its older note's is the one to be cut."""
 _FEW = 5
-_COMPARED = 12
-"""So many of the likeliest matches are compared word by word, the rest only by shape."""
+_COMPARED = 20
+"""So many of the likeliest matches are compared word by word, if common, the rest only by shape."""
 _SENTENCE = re.compile(r"[^\n.!?。]{1,120}[\n.!?。]*")
 
 
@@ -53,11 +53,11 @@ def add_answers(
     reserved = divider.tokens * (0 < len(weak) + len(repeats) < len(found.matches))
     principles = [line for line in principles if page.add(line)]
     answer = _Answer(db, page, scope, found, terms, page.room - reserved, crowded)
-    by_worth = sorted(matches[1:], key=lambda m: _PER_TOKEN * math.log(answer.cost(m)) - m.odds)
+    by_worth = sorted(matches[1:], key=lambda m: _PER_TOKEN * math.log(_guess(m)) - m.odds)
     for match in matches[:1] + by_worth + repeats:
         answer.claim(match)
     for match in matches:
-        if match.good and answer.cost(match) > _PASSAGE_TOKENS:
+        if match.good and _guess(match) >= _PASSAGE_TOKENS:
             answer.claim(match, cut=True)
 
     first, elsewhere, rest = answer.arranged(matches + repeats)
@@ -70,7 +70,8 @@ def _without_crowds(matches: list[Match]) -> tuple[list[Match], list[Match]]:
     """Many notes that are much alike are a table or a heartbeat. Past two, they are repeats."""
     families, members = Families(), defaultdict(list)
     for place, match in enumerate(matches):
-        members[families.join(match.shape, match.text if place < _COMPARED else None)].append(match)
+        compared = match.common and place < _COMPARED
+        members[families.join(match.shape, match.text if compared else None)].append(match)
     kept, repeats = [], []
     for family in members.values():
         if len(family) <= _FEW:
@@ -107,18 +108,19 @@ class _Answer:
         self._origins: dict[int, tuple[str, str]] = {0: ("", "")}
 
     def cost(self, match: Match) -> int:
-        """About what its line takes: the whole note, or one passage of a huge one."""
+        """What its line takes but for any marks: the whole note, or one passage of a huge one."""
         if match.tie not in self._costs:
             text = _PASSAGE_TOKENS if match.text is None else count_tokens(match.text)
-            labels = _DATE_TOKENS * match.dated + _ORIGIN_TOKENS * bool(match.elsewhere)
-            self._costs[match.tie] = _ID_TOKENS + labels + text
+            self._costs[match.tie] = _labels(match) + text
         return self._costs[match.tie]
 
     def claim(self, match: Match, *, cut: bool = False) -> None:
         """Give it room if it fits whole. The first is cut to fit if it must be."""
         first = not self._lines
+        if match.tie in self._lines or (_guess(match) > 1.3 * self._room and not (first or cut)):
+            return
         needed = _GLIMPSE_TOKENS if cut else self.cost(match)
-        if match.tie in self._lines or (needed > self._room and not first):
+        if needed > self._room and not first:
             return
         updates = self._newer(match, needed=True)
         if match.good and any(each.time // DAY != match.time // DAY for each in updates):
@@ -211,6 +213,17 @@ class _Answer:
         )
         span = best.start() if best else start, stop
         return note_line(note, most, dated=match.dated, tag=tag, span=span)
+
+
+def _labels(match: Match) -> int:
+    return _ID_TOKENS + _DATE_TOKENS * match.dated + _ORIGIN_TOKENS * bool(match.elsewhere)
+
+
+def _guess(match: Match) -> float:
+    """About what its line takes. Most matches are never shown, and so never counted."""
+    return _labels(match) + (
+        _PASSAGE_TOKENS if match.text is None else len(match.text.encode()) / 4.4
+    )
 
 
 def _origin(db: Connection, plan: int) -> tuple[str, str]:

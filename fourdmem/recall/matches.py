@@ -31,7 +31,9 @@ _MOST_FOR_THIS_PLAN = 2.0
 # How far behind the best a note's log odds may be.
 _GOOD = 3.0
 _WORTH_SHOWING = 7.5
+
 _FOLLOWS = 0.9
+_COMMON = 0.8
 
 # Strengths.
 _BEARS_ON = 0.25
@@ -64,6 +66,8 @@ class Match(NamedTuple):
     """The plan that holds it, if that is not the current one."""
     good: bool
     doubtful: bool
+    common: bool = True
+    """False if no handful of other notes means nearly the same."""
 
 
 class Findings(NamedTuple):
@@ -125,6 +129,7 @@ def find(
         (view.plans[rows] * ~own).tolist(),
         good.tolist(),
         doubtful.tolist(),
+        (ranking.signals.get("one of many", np.ones(len(rows))) > _COMMON).tolist(),
     )
     every = list(map(Match._make, zip(*columns, strict=True)))
     matches = [every[at] for at in np.flatnonzero(worth).tolist()]

@@ -44,9 +44,9 @@ class Updates:
     """
 
     def __init__(self, ranking: Ranking, odds: Array, times: Array, allowed: Array) -> None:
-        self._ranking, self._allowed = ranking, allowed
+        self._ranking = ranking
         self._ranks = np.argsort(np.argsort(np.where(allowed, -odds, np.inf), kind="stable"))
-        self._order = np.argsort(np.argsort(times, kind="stable"))
+        order = np.argsort(np.argsort(times, kind="stable"))
         shapes, cosines = ranking.search.column("shape", ranking.rows), ranking.cosines
         asked = ranking.held.T * ranking.search.weights
         self._likeness = _FOR_THE_QUESTION * products(asked, ranking.held.T.astype(np.float32))
@@ -59,6 +59,10 @@ class Updates:
             # In a small plan the mean says more of these few notes than of what is usual.
             usual = (cosines.sum() - cosines.trace()) / (cosines.size + 100)
             self._likeness += (cosines - usual) / (1 - usual)
+        least = np.where(self._ranks < _LEADERS, _MAYBE, _LIKELY + _FOR_NUMBERS)
+        within_reach = self._likeness >= least[:, None] - 0.7 * self._for_words
+        self._near = within_reach & allowed & (order > order[:, None])
+        self._order: list[int] = order.tolist()
         self._stems: dict[int, frozenset[str]] = {}
         self._found: dict[int, list[Update]] = {}
 
@@ -70,12 +74,12 @@ class Updates:
 
     def _find(self, place: int) -> list[Update]:
         leads = self._ranks[place] < _LEADERS
-        least = _MAYBE if leads else _LIKELY
         likeness = self._likeness[place]
-        later = self._allowed & (self._order > self._order[place])
-        near = np.flatnonzero(later & (likeness >= least - 0.7 * self._for_words))
-        scores = {other: float(likeness[other]) for other in near.tolist()}
-        compared = sorted(scores, key=lambda n: (scores[n], self._order[n]))[-_MOST_COMPARED:]
+        scores = {
+            other: float(likeness[other]) for other in self._near[place].nonzero()[0].tolist()
+        }
+        compared = sorted(scores, key=lambda n: (scores[n], self._order[n]))
+        compared = compared[-_MOST_COMPARED:] if leads else compared[-_MOST_COMPARED // 2 :]
         scores = {other: scores[other] + self._by_wording(place, other) for other in compared}
         rivals = {other for other in scores if leads and self._ranks[other] < _RIVALS}
         found = [n for n in scores if scores[n] >= (_MAYBE if n in rivals else _LIKELY)]

@@ -69,7 +69,8 @@ class Page:
             text = masked("\n".join(line.text for line in lines + self._footer(shown)))
             tokens = count_tokens(text)
             # Counted again as a whole: a line that starts with white space can merge or split.
-            needed = max(tokens, count_tokens(f"{text}\n"))
+            end = text[text.rfind("\n(") + 1 :]
+            needed = tokens + max(count_tokens(f"{end}\n") - count_tokens(end), 0)
             if needed <= self.budget:
                 return Slice(text, tokens, notes)
             if not lines:

@@ -135,16 +135,17 @@ class Ranking:
     def _spelling(self, lowered: list[str]) -> Vectors:
         """Credit for terms held only in part: `conftest` in `_importconftest`, or misspelt."""
         terms, weights = self.search.question.terms, self.search.weights
-        credit = np.zeros(self.held.shape, np.float32)
-        everything = "\n".join(lowered)
+        everything, found, grams = "\n".join(lowered), [], np.ones(len(terms), np.float32)
         for at in np.argsort(-weights, kind="stable")[:_MOST_SPELLED].tolist():
             word, *more = terms[at].words
             if not more and len(word) >= _GRAM:
-                grams = [word[i : i + _GRAM] for i in range(min(len(word), 24) - _GRAM + 1)]
-                for gram in grams:
+                grams[at] = count = min(len(word), 24) - _GRAM + 1
+                for gram in (word[start : start + _GRAM] for start in range(count)):
                     if gram in everything:
-                        credit[at, [i for i, text in enumerate(lowered) if gram in text]] += 1
-                credit[at] /= len(grams)
+                        first = at * len(lowered)
+                        found += [i for i, text in enumerate(lowered, first) if gram in text]
+        counts = np.bincount(np.array(found, np.intp), minlength=self.held.size)
+        credit = counts.reshape(self.held.shape).astype(np.float32) / grams[:, None]
         spelling: Vectors = weights @ (np.minimum(credit**2, _MOST_FOR_A_PART) * ~self.held)
         return spelling
 

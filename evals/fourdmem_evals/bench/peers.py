@@ -24,6 +24,9 @@ from fourdmem_evals.bench.measure import BrokenError, Row, Setup, SkippedError, 
 from fourdmem_evals.bench.serving import Server, serving
 
 NOTES = 3000
+NOTES_A_PLAN = 10
+"""We also run with the notes spread over many plans, all of which a question searches."""
+_SPREAD = "fourdmem-in-plans"
 _PROBE = "The staging database listens on port 6543, behind the bastion host."
 _PROBE_QUESTION = "Which port does the staging database listen on?"
 _AIMS = {
@@ -54,6 +57,7 @@ def run(setup: Setup) -> Iterator[Row]:
     hay = haystack(setup, size)
     with ThreadPoolExecutor() as pool:
         us = pool.submit(_entered, setup, hay, size, lambda _: ours())
+        spread = pool.submit(_entered, setup, hay, size, lambda _: ours()._replace(name=_SPREAD))
         others = {
             name: pool.submit(_entered, setup, hay, size, find) for name, find in PEERS.items()
         }
@@ -67,11 +71,15 @@ def run(setup: Setup) -> Iterator[Row]:
         "disk a note": {e.contender.name: disk_bytes(e.home / DATA) / size for e in entrants}
     }
     figures |= _cold(entrants, setup.size("repeat", 5))
-    figures |= _warm(entrants, hay, size, setup.size("rounds", 100))
+    figures |= _warm([*entrants, spread.result()], hay, size, setup.size("rounds", 100))
     for measure, (unit, bar) in _AIMS.items():
-        name, value = f"{measure}, {size:,} notes", figures[measure].pop(ours().name)
-        rows = [Row(name, value, unit, *theirs, bar) for theirs in figures[measure].items()]
-        yield from rows or [Row(name, value, unit)]
+        theirs = figures[measure]
+        cases = {f"{measure}, {size:,} notes": theirs.pop(ours().name)}
+        if in_plans := theirs.pop(_SPREAD, None):
+            cases[f"{measure}, {size:,} notes in {-(-size // NOTES_A_PLAN):,} plans"] = in_plans
+        for name, value in cases.items():
+            rows = [Row(name, value, unit, *peer, bar) for peer in theirs.items()]
+            yield from rows or [Row(name, value, unit)]
     if absent:
         raise SkippedError(f"did not run {' or '.join(absent)}")
 
@@ -88,11 +96,13 @@ def _entered(
 
 def _fill(contender: Contender, hay: Haystack, size: int, home: Path) -> None:
     with Entrant(contender, home).serving() as server:
-        if contender.name == ours().name:
+        if contender.name in (ours().name, _SPREAD):
             server.call("goal", {"text": f"{hay.goal}; keep the staging database up"})
         server.call(*contender.store(_PROBE))
         _expect_probe(server.call(*contender.recall(_PROBE_QUESTION)))
-        for draft in islice(hay.drafts(), size - 1):
+        for number, draft in enumerate(islice(hay.drafts(), size - 1), 1):
+            if contender.name == _SPREAD and number % NOTES_A_PLAN == 0:
+                server.call("goal", {"text": f"{hay.goal}, part {number // NOTES_A_PLAN}"})
             server.call(*contender.store(draft.text))
 
 
@@ -148,9 +158,7 @@ def _warm(entrants: Sequence[Entrant], hay: Haystack, size: int, rounds: int) ->
             recalls.append(
                 {c.name: seconds(partial(s.call, *c.recall(question.text))) for c, s in running}
             )
-        tools: Figures = {
-            contender.name: server.tool_list_tokens() for contender, server in running
-        }
+        tools: Figures = {c.name: s.tool_list_tokens() for c, s in running if c.name != _SPREAD}
     return {"store": _medians(stores), "recall": _medians(recalls), "tool list": tools}
 
 
