@@ -53,7 +53,9 @@ def add_answers(
     reserved = divider.tokens * (0 < len(weak) + len(repeats) < len(found.matches))
     principles = [line for line in principles if page.add(line)]
     answer = _Answer(db, page, scope, found, terms, page.room - reserved, crowded)
-    by_worth = sorted(matches[1:], key=lambda m: _PER_TOKEN * math.log(_guess(m)) - m.odds)
+    by_worth = sorted(
+        matches[1:], key=lambda m: _PER_TOKEN * math.log(_guess(m._replace(elsewhere=0))) - m.odds
+    )
     for match in matches[:1] + by_worth + repeats:
         answer.claim(match)
     for match in matches:

@@ -24,8 +24,9 @@ _LONGEST_SHORTLIST = 2048
 
 # What the log odds of a note gain, whatever the question.
 _FOR_A_RULE = 1.0
+_FOR_NEED = 1.2
 _FOR_DOUBT = -0.5
-_FOR_THIS_PLAN = 1.0
+_FOR_THIS_PLAN = 0.7
 _MOST_FOR_THIS_PLAN = 2.0
 
 # How far behind the best a note's log odds may be.
@@ -38,8 +39,8 @@ _COMMON = 0.8
 # Strengths.
 _BEARS_ON = 0.25
 """As a share of the best."""
-_REAL = 0.08
-"""Over chance."""
+_REAL = 0.18
+_OVER_CHANCE = 0.02
 _CLEAR = 0.5
 
 # Confidences.
@@ -96,7 +97,7 @@ def find(
     doubtful = catalog.ties["doubtful"][view.ties[rows]]
 
     confidence = ranking.confidence()
-    weak, real = confidence < _WELL, strengths >= ranking.chance + _REAL
+    weak, real = confidence < _WELL, strengths >= max(ranking.chance + _OVER_CHANCE, _REAL)
     allowed = own | scope.all_goals | np.where(doubtful, strengths >= _CLEAR, real)
     # Without a model, the one sign of a match is a shared word, and any will do.
     plausible = confidence >= _PLAUSIBLE or question.meaning is None
@@ -169,6 +170,7 @@ def view_of(db: Connection, catalog: Catalog, scope: Scope) -> tuple[View, int]:
         chosen[latest[latest > 0]] = True
     ids = np.flatnonzero(chosen)
     favour = np.float32(_FOR_A_RULE) * catalog.ties["rule"][ids]
+    favour += np.float32(_FOR_NEED / 100) * catalog.ties["need"][ids]
     favour += np.float32(_FOR_DOUBT) * catalog.ties["doubtful"][ids]
     if 0 < here < len(ids) and not scope.all_goals:
         # The plan as a whole is likelier than the rest, however many they are.

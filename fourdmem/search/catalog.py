@@ -47,7 +47,13 @@ class Catalog:
     def __init__(self, generation: int, model: int | None) -> None:
         self.generation, self.model = generation, model
         self.ties = Columns(
-            object=np.int32, plan=np.int32, time=np.int64, w=np.int8, doubtful=bool, rule=bool
+            object=np.int32,
+            plan=np.int32,
+            time=np.int64,
+            w=np.int8,
+            doubtful=bool,
+            rule=bool,
+            need=np.uint8,
         )
         """The columns are those of `ties.OUTLINE`."""
         self.notes = Columns(first=np.int32, passages=np.int32, size=np.float32)

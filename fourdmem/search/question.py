@@ -22,6 +22,7 @@ _ASKS_WHEN = re.compile(
 )
 _ASKS_NAME = re.compile(rf"{_OPENING}(?:where|which|who)\b")
 _ASKS = re.compile(rf"{_OPENING}(?:wh(?:at|ere|en|ich|o|y)|how|did|does|is|are|was)\b|[?？]")
+_SHORT = 3
 _BRIEF = 40
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 _NAME = re.compile(r"\b(?:[A-Z]{2,}|[b-df-hj-np-tv-xz]{3,})\b|(?<=[a-z] )[A-Z][a-z]+")
@@ -36,6 +37,8 @@ class Meaning(NamedTuple):
     pieces: Vectors
     spelled: Array
     """For each term, which of the word pieces spell it."""
+    broken: float
+    """The share of its plain words that are not in the model's vocabulary."""
 
     def focused(self, weights: Vectors) -> Vectors:
         """The mean of the pieces, each weighed as its term is."""
@@ -83,9 +86,13 @@ def read_question(text: str, model: "Embedder | None", now: int) -> Question:
 def _meaning(text: str, model: "Embedder", places: dict[str, int], terms: int) -> Meaning:
     pieces, ends = model.embed_pieces(text), model.piece_ends(text)[:-1]
     spelled = np.zeros((terms, len(pieces)), np.float32)
+    broken = []
     for found in WORD.finditer(text, 0, ends[-1]):
         its_pieces = slice(bisect_left(ends, found.start() + 1), bisect_left(ends, found.end()) + 1)
+        if found[0].isalpha() and len(found[0]) > _SHORT:
+            broken.append(its_pieces.stop - its_pieces.start > 1)
         for word in words_of(found[0]):
             if word in places:
                 spelled[places[word], its_pieces] = 1
-    return Meaning(unit(pieces.sum(axis=0)), unit(spelled @ pieces), pieces, spelled)
+    share = sum(broken) / (len(broken) + 1)
+    return Meaning(unit(pieces.sum(axis=0)), unit(spelled @ pieces), pieces, spelled, share)

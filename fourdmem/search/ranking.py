@@ -53,10 +53,12 @@ class Ranking:
 
     def log_odds(self) -> Array:
         """A note may gain much from its neighbours, but the one that leads matches by itself."""
-        weights = WEIGHTS["words only" if self.search.vector is None else "with a model"]
-        values = np.array([self.signals[name] for name in weights], np.float32)
-        odds: Array = np.array(list(weights.values()), np.float32) @ values
-        odds += self.search.view.favour[self.rows]
+        odds: Array = self.search.view.favour[self.rows]
+        trust = self.search.trust
+        for share, weights in (trust, WEIGHTS["with a model"]), (1 - trust, WEIGHTS["words only"]):
+            if share:
+                values = np.array([self.signals[name] for name in weights], np.float32)
+                odds += share * np.array(list(weights.values()), np.float32) @ values
         contenders = self.strengths >= _CONTENDS * self.strengths.max()
         odds[np.where(contenders, odds, -np.inf).argmax()] = odds.max() + 0.001
         return odds
@@ -84,8 +86,7 @@ class Ranking:
             strength = np.minimum(words * (1 + 9 * self._long**2), 1) * 0.7 + 0.3 * (words > 0)
         else:
             # In a language that the model hardly knows, every note is close to every question.
-            count = len(search.meaning)
-            usual = min(max(search.meaning.sum() / (count + 30) - 0.1, 0), 0.25)
+            usual = min(max(search.usual - 0.1, 0), 0.25)
             strength = np.maximum(search.meaning[rows] - usual, 0) + 0.4 * words
         with_date: Array = strength + 0.5 * (search.date[rows] == 1)
         return with_date
@@ -109,8 +110,7 @@ class Ranking:
         }
         signals |= self._meaning() | self._context()
         # No note holds much of a long question, so a small share of it says more.
-        for name in ("words beside", "bm25"):
-            signals[f"{name}, for a long question"] = signals[name] * self._long
+        signals["words beside, for a long question"] = signals["words beside"] * self._long
         for name in _BY_TOPIC:
             signals[f"{name}, for a topic"] = signals[name] * question.topic
         return signals
@@ -126,7 +126,6 @@ class Ranking:
         rivals = np.sort(self.cosines, axis=1)[:, -_ALIKE:].mean(axis=1)
         return {
             "meaning": whole,
-            "meaning, where a label is named": whole * search.label.any(),
             "meaning of the rare words": np.where(known, self._vectors @ search.focus, guess),
             "meaning of the missing words": search.weights @ (by_term * ~self.held),
             "one of many": np.where(known, rivals, rivals[known].mean() if known.any() else 0),
@@ -165,7 +164,7 @@ class Ranking:
         around, closeness = search.around(self.rows, _REACH)
         meaning, usual = search.meaning[around], search.meaning.mean()
         scaled = (meaning - usual) / max(search.meaning[self.rows].max() - usual, 0.1)
-        hybrid = np.minimum(scaled, 1) + search.bm25[around]
+        hybrid = search.trust * np.minimum(scaled, 1) + search.bm25[around]
         match = closeness * np.maximum(hybrid, 0) / max(hybrid.max(), 1e-6)
         before, near = _REACH - 1, slice(_REACH - 2, _REACH + 3)
         asked = search.column("signs", around[:, before]) & traits.ASKS > 0

@@ -21,6 +21,7 @@ _SITTING = 600 * TICKS_PER_SECOND
 """Notes stored further apart than this soon have nothing to do with each other."""
 _LEADERS = 10
 _CROWDS = 6
+_MOST_DISTRUST = 0.75
 
 
 class View(NamedTuple):
@@ -69,6 +70,9 @@ class Search:
         self.bm25 /= max(self.bm25.max(), 1e-9)
         self.meaning: Vectors = meaning[self.passages]
         """The cosine, made more exact for the rows that come into question."""
+        self.usual = float(self.meaning.sum()) / (len(self.meaning) + 30)
+        """The cosine of any note. A few notes say little about that."""
+        self.trust = self._trust()
         self.label = self._label()
         self.date = self._date()
 
@@ -80,6 +84,7 @@ class Search:
         """The likeliest rows, and the notes stored around the best of them."""
         prior = 0.3 * self.words + 0.2 * self.bm25 + 0.3 * self.date
         prior += np.float32(0.1) * (self.label + self.view.favour)
+        prior /= self.trust or 1
         pool = self._varied(self.meaning + prior, count * _POOL, count * _POOL // 4)
         if self.vector is not None:
             rows = pool[self.column("embedded", pool)]
@@ -149,6 +154,16 @@ class Search:
         terms, rows = terms[counted], rows[counted]
         first = np.diff(terms * len(self.passages) + rows, prepend=-1) != 0
         return terms[first], rows[first]
+
+    def _trust(self) -> float:
+        """From 0 to 1, how much the meaning counts.
+
+        In a language that the model hardly knows, words fall to pieces and all texts seem alike.
+        """
+        if self.question.meaning is None:
+            return 0
+        broken = min(max((self.question.meaning.broken - 0.25) / 0.2, 0), 1)
+        return 1 - _MOST_DISTRUST * broken * min(max((self.usual - 0.13) / 0.07, 0), 1)
 
     def _label(self) -> Array:
         """Whether a note bears the first label that the question names."""

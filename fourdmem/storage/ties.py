@@ -70,6 +70,7 @@ OUTLINE = {
     "w": "w * NOT retired",
     "doubtful": "w IN (1, 2) AND standing IS NULL AND source IS NULL",
     "rule": "type IS 'rule'",
+    "need": "coalesce(need, 0)",
 }
 """What a search keeps in memory of every tie, as integers."""
 _OUTLINES = (

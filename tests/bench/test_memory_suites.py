@@ -206,15 +206,17 @@ def test_a_synthetic_store_is_sound_and_searchable(cli, data):
 
 
 def test_a_peer_runs_in_a_home_of_its_own_and_a_missing_one_is_named(cli, data, peer):
-    words = ["--sizes", "8", "--peer", peer, "--data", data, *QUICK]
+    words = ["--sizes", "12", "--peer", peer, "--data", data, *QUICK]
     (suite,) = cli("bench", "peers", *words).json["suites"]
     assert [(row["name"], row["peer"], row["bar"]) for row in suite["rows"]] == [
-        ("store, 8 notes", "mempalace", 2),
-        ("recall, 8 notes", "mempalace", 2),
-        ("spawn to first answer, 8 notes", "mempalace", 1),
-        ("one-shot CLI search, 8 notes", "mempalace", 2),
-        ("tool list, 8 notes", "mempalace", 2),
-        ("disk a note, 8 notes", "mempalace", 2),
+        ("store, 12 notes", "mempalace", 2),
+        ("store, 12 notes in 2 plans", "mempalace", 2),
+        ("recall, 12 notes", "mempalace", 2),
+        ("recall, 12 notes in 2 plans", "mempalace", 2),
+        ("spawn to first answer, 12 notes", "mempalace", 1),
+        ("one-shot CLI search, 12 notes", "mempalace", 2),
+        ("tool list, 12 notes", "mempalace", 2),
+        ("disk a note, 12 notes", "mempalace", 2),
     ]
     assert suite["skipped"] == (
         "did not run mcp-memory-service"

@@ -19,7 +19,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fourdmem.api import Memory
-from fourdmem.memory.store import Draft, keep
 from fourdmem.recall.matches import SHORTLIST, view_of
 from fourdmem.recall.scope import Request, scope_of
 from fourdmem.search import ranking
@@ -27,15 +26,14 @@ from fourdmem.search.question import read_question
 from fourdmem.search.shortlist import Search
 from fourdmem.search.tables import Array
 from fourdmem.text import DEFAULT_BUDGET
-from fourdmem.times import to_ticks
 from fourdmem_evals.datasets import read_data
-from fourdmem_evals.scratch import scratch_memory
 from fourdmem_evals.tasks.recall.episodes import (
     Episode,
     Question,
     episodes_of,
     overflows,
     read_episode,
+    remembering,
 )
 
 RIDGE = 0.002
@@ -61,13 +59,7 @@ class Example(NamedTuple):
 def cases_of(path: Path, stores: ExitStack) -> Iterator[Case]:
     """Every note is stored as good, so that the weights do not hang on the judge."""
     for episode in _episodes(path):
-        memory = stores.enter_context(scratch_memory())
-        memory.goal(episode.goal)
-        drafts = [
-            Draft(note.text, episode.goal, "good", to_ticks(note.time) if note.time else None)
-            for note in episode.notes
-        ]
-        keep(memory.engine, drafts)
+        memory = stores.enter_context(remembering(episode, "good"))
         yield from (Case(path.stem, memory, question) for question in episode.questions)
 
 
@@ -84,16 +76,16 @@ def _episodes(path: Path) -> Iterator[Episode]:
 
 
 def example_of(case: Case, *, by_meaning: bool) -> Example | None:
-    """None if it is to be by meaning, and the model cannot read the question."""
+    """None if it is to be by meaning, and the model can hardly read the question."""
     agent, engine = case.memory.agent, case.memory.engine
     model = engine.model()
     question = read_question(case.question.text, model if by_meaning else None, engine.now())
-    if by_meaning and question.meaning is None:
-        return None
     with engine.database.reading() as db:
         catalog = engine.index.catalog(db, model)
         scope = scope_of(db, agent.goal, Request(None, "good", DEFAULT_BUDGET))
         search = Search(db, catalog, question, view_of(db, catalog, scope)[0])
+        if by_meaning and search.trust < 1 / 2:
+            return None
         ranked = ranking.Ranking(db, search, SHORTLIST)
     evidence = case.question.evidence
     wanted = np.array([text in evidence for text in ranked.texts]) / len(evidence)

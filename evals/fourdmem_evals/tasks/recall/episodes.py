@@ -10,8 +10,9 @@ from typing import NamedTuple
 from fourdmem.api import Memory
 from fourdmem.errors import BadInputError
 from fourdmem.language.tokens import count_tokens
+from fourdmem.memory.store import Draft, keep, vet
 from fourdmem.text import DEFAULT_BUDGET
-from fourdmem.times import read_moment
+from fourdmem.times import read_moment, to_ticks
 from fourdmem_evals.datasets import DataSet, Record
 from fourdmem_evals.scratch import scratch_memory
 
@@ -71,12 +72,19 @@ def episodes_of(data: DataSet) -> list[Episode]:
 
 
 @contextmanager
-def remembering(episode: Episode) -> Iterator[Memory]:
-    """A scratch memory that was told each note in turn, and judged it."""
+def remembering(episode: Episode, kind: str | None = None) -> Iterator[Memory]:
+    """A scratch memory that was told each note in turn, and judged it unless told its kind."""
     with scratch_memory() as memory:
         memory.goal(episode.goal)
-        for note in episode.notes:
-            memory.store(note.text, time=note.time)
+        draft = Draft("", episode.goal, kind, author=memory.agent.name)
+        drafts = [
+            draft._replace(text=text, time=to_ticks(time) if time else None)
+            for text, time in episode.notes
+        ]
+        for each in drafts:
+            vet(memory.engine, each)
+        # As `Memory.store` does, but with one wait for the disk.
+        keep(memory.engine, drafts)
         yield memory
 
 
