@@ -17,6 +17,7 @@ from fourdmem.search.tables import Array
 from fourdmem.search.traits import TELLS_TIME
 from fourdmem.storage import objects, ties
 from fourdmem.storage.database import Connection
+from fourdmem.storage.plans import inbox
 
 SHORTLIST = 80
 _TOKENS_A_PLACE = 8
@@ -31,10 +32,11 @@ _MOST_FOR_THIS_PLAN = 2.0
 
 # How far behind the best a note's log odds may be.
 _GOOD = 3.0
-_WORTH_SHOWING = 7.5
+_WORTH_SHOWING = 8.0
 
 _FOLLOWS = 0.9
 _COMMON = 0.8
+_SEVERAL = 3
 
 # Strengths.
 _BEARS_ON = 0.25
@@ -94,13 +96,14 @@ def find(
     ranking = Ranking(db, search, count)
     rows, odds, strengths = ranking.rows, ranking.log_odds(), ranking.strengths
     own = view.plans[rows] == scope.plan
-    doubtful = catalog.ties["doubtful"][view.ties[rows]]
+    doubtful = view.doubtful[rows]
 
     confidence = ranking.confidence()
     weak, real = confidence < _WELL, strengths >= max(ranking.chance + _OVER_CHANCE, _REAL)
     allowed = own | scope.all_goals | np.where(doubtful, strengths >= _CLEAR, real)
-    # Without a model, the one sign of a match is a shared word, and any will do.
-    plausible = confidence >= _PLAUSIBLE or question.meaning is None
+    # Without a model, a shared word is the one sign of a match. With one, several still are.
+    shared = ranking.held.sum(axis=0).max()
+    plausible = confidence >= _PLAUSIBLE or shared >= (_SEVERAL if question.meaning else 0)
     if not (plausible and (allowed & (strengths > 0)).any()):
         return Findings([], lambda _: [], False, len(view.ties), bad)
     behind = odds[allowed].max() - odds
@@ -171,12 +174,14 @@ def view_of(db: Connection, catalog: Catalog, scope: Scope) -> tuple[View, int]:
     ids = np.flatnonzero(chosen)
     favour = np.float32(_FOR_A_RULE) * catalog.ties["rule"][ids]
     favour += np.float32(_FOR_NEED / 100) * catalog.ties["need"][ids]
-    favour += np.float32(_FOR_DOUBT) * catalog.ties["doubtful"][ids]
+    # Without a goal or a model, a note is let in unjudged, with the valence of doubt.
+    doubtful = catalog.ties["doubtful"][ids] & (plans[ids] != inbox(db)) & bool(catalog.model)
+    favour += np.float32(_FOR_DOUBT) * doubtful
     if 0 < here < len(ids) and not scope.all_goals:
         # The plan as a whole is likelier than the rest, however many they are.
         odds = _FOR_THIS_PLAN + max(math.log((len(ids) - here) / here), 0)
         favour += np.float32(min(odds, _MOST_FOR_THIS_PLAN)) * own[ids]
-    return View(ids, notes[ids].astype(np.intp), plans[ids], times[ids], favour), bad
+    return View(ids, notes[ids].astype(np.intp), plans[ids], times[ids], doubtful, favour), bad
 
 
 def _sensible(times: Array, now: int) -> Array:

@@ -40,18 +40,12 @@ class Scope:
         self.plan, self.sign, self.all_goals, self.as_of = plan or 0, sign, all_goals, as_of
         self.carries = carries
         """A question may also draw on other plans."""
-        self.unchanged = "1" if as_of is None else f"ties.last_event <= {as_of:d}"
-        """SQL: the row stands now as it stood then."""
         self.earlier = [] if as_of is None else ties.changed_since(db, as_of)
-        """The other ties that existed then, as they stood."""
+        """The ties that existed then and have changed since, as they stood."""
         self._db = db
 
     def admits(self, tie: Tie) -> bool:
         return not tie.retired and tie.w * self.sign > 0 and self._covers(tie.plan)
-
-    def plans(self) -> list[int]:
-        """Those in scope that hold a note of its kind."""
-        return [plan for plan, sign in +self._in_force if sign == self.sign and self._covers(plan)]
 
     def counts(self) -> Counts:
         totals: Counter[tuple[bool, int]] = Counter()

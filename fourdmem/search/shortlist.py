@@ -31,6 +31,8 @@ class View(NamedTuple):
     notes: Array
     plans: Array
     times: Array
+    doubtful: Array
+    """Whether the judge only just let it in."""
     favour: Array
     """What the log odds of each gain, whatever the question."""
 

@@ -38,6 +38,11 @@ def find(db: Connection, goal: str) -> PlanRow | None:
     return None if id_ is None else get(db, id_)
 
 
+def inbox(db: Connection) -> int:
+    """The id of the plan for notes without a goal, or 0."""
+    return objects.find(db, objects.oid_of(GOAL, INBOX.encode())) or 0
+
+
 def every(db: Connection) -> list[PlanRow]:
     """The most recently used first."""
     rows = db.execute("SELECT id FROM plans ORDER BY used DESC, id DESC").fetchall()

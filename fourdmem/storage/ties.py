@@ -68,7 +68,7 @@ OUTLINE = {
     "plan": "plan",
     "time": "time",
     "w": "w * NOT retired",
-    "doubtful": "w IN (1, 2) AND standing IS NULL AND source IS NULL",
+    "doubtful": "w IN (1, 2) AND standing IS NULL AND source IS NULL AND type IS NOT 'rule'",
     "rule": "type IS 'rule'",
     "need": "coalesce(need, 0)",
 }

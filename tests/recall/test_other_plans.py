@@ -51,6 +51,7 @@ def test_a_note_of_another_plan_needs_a_real_match(tell, shown, earlier):
     tell(EGGS)
     assert shown("how long do I whisk the eggs?") == [EGGS]
     assert CATS not in shown("heartbeat of the replica")
+    assert shown("dessert") == [EGGS]
 
 
 def test_what_this_plan_holds_as_bad_or_replaced_does_not_come_from_another(

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from fourdmem import Memory
@@ -11,6 +13,7 @@ RECIPES = [
     "Let the custard set in the fridge overnight before you serve it.",
     "Use cold butter for the pastry, and do not overwork the dough.",
 ]
+MULTILINGUAL = os.getenv("FOURDMEM_TEST_MULTILINGUAL")
 FINDING = "The replica lost its heartbeat because the disk filled up."
 
 
@@ -177,6 +180,71 @@ def test_a_note_of_a_few_passages_is_shown_whole_if_it_fits(tell, shown, no_mode
     text = " ".join(RECIPES * 3)
     tell(text)
     assert shown("lentils") == [text]
+
+
+def test_a_long_message_is_shown_whole_even_if_it_takes_most_of_the_budget(tell, shown):
+    message = " ".join(RECIPES * 4) + f" {FINDING}"
+    tell(message, "The replica is in Dublin.")
+    assert message in shown("why did the replica lose its heartbeat?", budget=400)
+
+
+@pytest.mark.parametrize("model", [True, False])
+def test_a_long_question_is_answered_by_words_from_its_far_end(request, tell, shown, model):
+    if not model:
+        request.getfixturevalue("no_model")
+    tell(*RECIPES, FINDING)
+    story = " ".join(f"Step{n} of JIRA went by." for n in range(70))
+    assert FINDING in shown(f"{story} Why did the replica lose its heartbeat?")
+
+
+def test_a_question_about_a_to_do_finds_it_open_or_done(memory, tell):
+    tell(*RECIPES)
+    todo = memory.store("Ask the reviewer whether the old endpoint may go.", type="todo")
+    asked = "any open questions for the reviewer?"
+    assert memory.recall(asked).text.startswith(f"{todo.short_oid} {todo.text}")
+    assert "nothing matches" not in memory.recall(asked).text
+    memory.done(todo.oid)
+    assert memory.recall(asked).text.startswith(f"{todo.short_oid} [done] {todo.text}")
+
+
+def test_a_near_question_that_no_note_answers_is_warned_of(memory, tell):
+    tell(*RECIPES, FINDING)
+    assert memory.recall("which wine goes with fish?").text.endswith("nothing matches well)")
+
+
+def test_what_got_in_on_doubt_is_shown_last(memory, tell):
+    memory.goal("mend the replica")
+    doubt, _ = tell("The replica lost its heartbeat, lol.", "A full disk stops the heartbeat.")
+    with memory.engine.database.writing() as db:
+        db.execute("UPDATE ties SET w = 2, type = NULL WHERE id = 1")
+    lines = memory.recall("replica lost its heartbeat").text.splitlines()
+    assert [line[-10:] for line in lines] == ["heartbeat.", "r matches:", doubt.text[-10:]]
+
+
+def test_a_script_that_the_model_cannot_read_is_matched_by_words(memory, tell):
+    wanted = "明天下午更换数据库密码"
+    tell(
+        "今天天气很好",
+        wanted,
+        "Пароль от базы данных сменили вчера",
+        "데이터베이스 비밀번호를 변경",
+    )
+    for asked, start in [("什么时候换密码", wanted), ("какой пароль", "Пар"), ("비밀번호", "데")]:
+        got = memory.recall(asked)
+        assert got.notes[0].text.startswith(start)
+        assert got.text.endswith("not the model's language: matched by words only)")
+    assert "words only" not in memory.recall("¿Cuál es la contraseña del café?").text
+
+
+@pytest.mark.skipif(not MULTILINGUAL, reason="FOURDMEM_TEST_MULTILINGUAL names no model")
+def test_a_multilingual_model_takes_over_a_store_and_matches_by_meaning(store_path, tell):
+    wanted = "明天下午更换数据库密码"
+    tell("今天天气很好", wanted, "我们用黄油做蛋糕", FINDING)
+    with Memory(store_path, model=MULTILINGUAL) as memory:
+        for asked, answer in [("登录口令", wanted), ("磁盘满了吗", FINDING), ("password", wanted)]:
+            got = memory.recall(asked)
+            assert got.notes[0].text == answer and "words only" not in got.text
+        assert not memory.recall("Wer hat die Weltmeisterschaft gewonnen?").answered
 
 
 def test_every_budget_is_met_or_refused(memory, tell, no_model):

@@ -1,5 +1,6 @@
 """How notes and questions are read: words, passages, traits and dates."""
 
+import time
 import zlib
 from datetime import UTC, datetime
 
@@ -13,6 +14,17 @@ from fourdmem.search.periods import periods_in
 from fourdmem.search.question import read_question
 from fourdmem.search.words import terms_of, words_of
 from fourdmem.times import to_iso, to_ticks
+
+
+@pytest.fixture
+def in_zone(monkeypatch):
+    def move(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield move
+    monkeypatch.undo()
+    time.tzset()
 
 
 @pytest.mark.parametrize(
@@ -113,9 +125,30 @@ def test_labels_and_shapes():
         ("31 Feb 2023 or 1 June 2023", "2023-06-01", "2023-06-02"),
     ],
 )
-def test_periods(question, start, stop):
+def test_periods(in_zone, question, start, stop):
+    in_zone("UTC0")
     period = periods_in(question, to_ticks(datetime(2026, 5, 15, 9, tzinfo=UTC)))[0]
     assert [to_iso(end) for end in period] == [f"{start}T00:00:00Z", f"{stop}T00:00:00Z"]
+
+
+@pytest.mark.parametrize(
+    ("zone", "now", "start", "stop"),
+    [
+        ("PST8PDT,M3.2.0,M11.1.0", "05-15T02", "05-13T07", "05-14T07"),
+        ("JST-9", "05-15T16", "05-14T15", "05-15T15"),
+        ("PST8PDT,M3.2.0,M11.1.0", "03-09T20", "03-08T08", "03-09T07"),
+    ],
+)
+def test_yesterday_is_the_users_own_day(in_zone, zone, now, start, stop):
+    in_zone(zone)
+    (period,) = periods_in("yesterday", to_ticks(datetime.fromisoformat(f"2026-{now}:00Z")))
+    assert [to_iso(end)[5:13] for end in period] == [start, stop]
+
+
+def test_a_long_message_asks_what_its_last_sentence_asks():
+    story = "When did it all begin? Nobody knows. " + "It went on and on. " * 9
+    assert not read_question(f"{story}Is it over?", None, 0).asks_when
+    assert read_question(f"{story}When is it over?", None, 0).asks_when
 
 
 def test_every_month_is_known_and_without_a_year_it_means_each_recent_one():

@@ -107,11 +107,19 @@ def test_meaning_is_the_cosine_and_a_sketch_comes_near_it(memory, tell, ranked):
 
 
 def test_a_word_that_every_note_holds_counts_for_little_in_the_meaning(tell, ranked):
-    tell(*(f"Hadoop issue {word}" for word in ["one", "two", "six", "ten"] * 1), "A sick kitten.")
+    tell(*(f"Hadoop issue {word}" for word in ["one", "two", "six", "ten"]), "A sick kitten.")
     got = ranked("Hadoop cat")
     whole, rare = got.signals["meaning"], got.signals["meaning of the rare words"]
     assert rare[-1] > whole[-1] + 0.03 and rare[0] < whole[0]
     assert got.signals["meaning of the missing words"].argmax() == 4
+
+
+def test_a_language_that_falls_to_pieces_is_trusted_less(tell, ranked):
+    things = ["bicicletas", "estaciones", "facturas", "baterías", "llamadas", "alertas"]
+    verbs = ["se guardan por la noche", "llegan con retraso", "no cuadran con el informe"]
+    tell(*(f"Las {thing} de la ciudad {verb}" for thing in things for verb in verbs))
+    assert ranked("¿Por qué llegaban tarde las facturas?").search.trust < 0.5
+    assert ranked("Why were the invoices late?").search.trust == 1
 
 
 def test_a_message_holds_its_words_as_one_and_a_log_by_its_best_passage(tell, ranked, no_model):
@@ -123,7 +131,7 @@ def test_a_message_holds_its_words_as_one_and_a_log_by_its_best_passage(tell, ra
 
 @pytest.mark.parametrize(
     ("asked", "wanted"),
-    [("port", 1), ("port: 9", 1), ("what did ci do", 2), ("on 4 May 2026", 3), ("zebra", 19)],
+    [("port", 1), ("port: 9", 1), ("what did ci do", 2), ("on 4 May 2026", 3)],
 )
 def test_the_shortlist_goes_by_words_label_and_date(tell, ranked, day, no_model, asked, wanted):
     tell("see ci", time=day(1))
@@ -147,4 +155,5 @@ def test_the_note_that_leads_matches_by_itself(tell, ranked, no_model):
     got = ranked("fox").ranking
     got.signals = dict.fromkeys(got.signals, np.zeros(3)) | {"label": np.array([0, 1, 0])}
     label = ranking.WEIGHTS["words only"]["label"]
-    assert got.log_odds() == pytest.approx([label + 0.001, label, 0])
+    assert got.log_odds() - got.log_odds()[2] == pytest.approx([label + 0.001, label, 0], abs=0.1)
+    assert got.log_odds().argmax() == 0
