@@ -36,7 +36,7 @@ _WORTH_SHOWING = 8.0
 
 _FOLLOWS = 0.9
 _COMMON = 0.8
-_SEVERAL = 3
+_SEVERAL = 2
 
 # Strengths.
 _BEARS_ON = 0.25

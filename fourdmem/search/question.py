@@ -22,7 +22,6 @@ _ASKS_WHEN = re.compile(
 )
 _ASKS_NAME = re.compile(rf"{_OPENING}(?:where|which|who)\b")
 _ASKS = re.compile(rf"{_OPENING}(?:wh(?:at|ere|en|ich|o|y)|how|did|does|is|are|was)\b|[?？]")
-_END = 500
 _SHORT = 3
 _BRIEF = 40
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
@@ -85,10 +84,13 @@ def read_question(text: str, model: "Embedder | None", now: int) -> Question:
 
 
 def _meaning(text: str, model: "Embedder", places: dict[str, int], terms: int) -> Meaning:
-    if len(text) > 2 * _END:
+    ends = model.piece_ends(text)[:-1]
+    if WORD.search(text, ends[-1]):
         # The model reads only so much, and a long message has its point at one end or the other.
-        text = f"{text[:_END]} {text[-_END:]}"
-    pieces, ends = model.embed_pieces(text), model.piece_ends(text)[:-1]
+        half = max(ends[-1] * 4 // 9, 1)
+        text = f"{text[:half]} {text[-half:]}"
+        ends = model.piece_ends(text)[:-1]
+    pieces = model.embed_pieces(text)
     spelled = np.zeros((terms, len(pieces)), np.float32)
     broken = []
     for found in WORD.finditer(text, 0, ends[-1]):

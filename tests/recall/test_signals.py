@@ -155,5 +155,5 @@ def test_the_note_that_leads_matches_by_itself(tell, ranked, no_model):
     got = ranked("fox").ranking
     got.signals = dict.fromkeys(got.signals, np.zeros(3)) | {"label": np.array([0, 1, 0])}
     label = ranking.WEIGHTS["words only"]["label"]
-    assert got.log_odds() - got.log_odds()[2] == pytest.approx([label + 0.001, label, 0], abs=0.1)
-    assert got.log_odds().argmax() == 0
+    got.search.view.favour[:] = 0
+    assert got.log_odds() == pytest.approx([label + 0.001, label, 0])
