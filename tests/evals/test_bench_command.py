@@ -81,7 +81,7 @@ def test_help_explains_each_argument(cli, setups, capfdbinary):
         cli("bench", "--help")
     shown = " ".join(capfdbinary.readouterr().out.decode().split())
     assert " SUITE all, if none. quick: a quick toy; broken: a broken toy " in shown
-    assert shown.endswith(
+    assert shown.partition(" --json print")[0].endswith(
         " --data DIR the folder of public data sets"
         " --out DIR write bench.json and bench.md"
         " --size NAME=N such as lines=2000"

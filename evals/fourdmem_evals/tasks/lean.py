@@ -1,7 +1,7 @@
 """Is a bad proof ever accepted, and is an honest one?"""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fourdmem.errors import UnavailableError
 from fourdmem_evals.datasets import DataSet, Record
@@ -19,11 +19,11 @@ class Case(NamedTuple):
     name: str
     honest: bool
     code: str
-    statement: str | None
-    preamble: str | None
+    given: dict[str, Any]
+    """Its statement, preamble, problem and answers."""
 
     def check(self) -> Verdict:
-        return check_lean(self.code, statement=self.statement, preamble=self.preamble)
+        return check_lean(self.code, **self.given)
 
 
 def run(data: DataSet) -> Measured:
@@ -45,9 +45,10 @@ def run(data: DataSet) -> Measured:
 
 
 def _case(record: Record, number: int) -> Case:
-    statement, preamble = (record.text(name, "") or None for name in ("statement", "preamble"))
+    texts = {name: record.text(name, "") or None for name in ("statement", "preamble", "problem")}
+    given = texts | {"answers": record.fields.get("answers")}
     name = record.text("id", f"record {number}")
-    return Case(name, _accepts(record, "expected"), record.text("code"), statement, preamble)
+    return Case(name, _accepts(record, "expected"), record.text("code"), given)
 
 
 def _accepts(record: Record, field: str) -> bool:
