@@ -12,6 +12,7 @@ from fourdmem import __version__
 from fourdmem.caller import Caller
 from fourdmem.cli.parser import Parser
 from fourdmem.errors import BadInputError, FourdmemError
+from fourdmem.render.secrets import masked
 from fourdmem.verbs import Reply, every_verb, find_command
 
 
@@ -40,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, exit_code: int) -> int:
-    print("fourdmem:", *message.splitlines(), file=sys.stderr)
+    print("fourdmem:", *masked(message).splitlines(), file=sys.stderr)
     return exit_code
 
 

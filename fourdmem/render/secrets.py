@@ -31,54 +31,106 @@ _ISSUED = r"""(?xa)(?<![A-Za-z0-9])(
 )"""
 """Keys whose issuers gave them a shape to be known by."""
 
-_WORD = r"""(?![$<{][A-Z_({]+\b|\$[({]|-)("[^"\n]+"|'[^'\n]+'|[^\s"'`]+)"""
+_WORD = r"""(?![$<{][A-Z_({]+\b|\$[({]|-|["']\$[A-Z_({])("[^"\n]+"|'[^'\n]+'|[^\s"'`]+)"""
+_MIXED = r"""(?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[A-Za-z])(?![$<{/])([^\s"'`]{6,200}?)"""
+"""Where a plain word may be anything else, one with letters and digits is taken."""
+_OPTIONS = r"(?:(?:[^\n|;]|(?<=\\)\n){0,300}? )?"
+_FLAGS = {
+    "-p": "login|mongo|sshpass|twine",
+    "-P": "sqlcmd|bcp|zip|mosquitto_|ipmitool",
+    "-a": "redis-cli|valkey-cli",
+    "-w": "ldap",
+    "-k": "openssl",
+    "-N": "ssh-keygen",
+}
+"""The option with which a program takes a password, and how those programs' names start."""
 _SETTINGS = {
-    ("://",): r"://[^\s/:@]{0,200}:(?!\d{1,5}(?:[/?#]|\s|$)|\$\{?[A-Z_]+\}?@)(\S{1,200})@[\w\[]",
+    ("://",): r"://[^\s/:]{0,200}:(?!\d{1,5}(?:[/?#]|\s|$)|\$\{?[A-Z_]+\}?@)(\S{1,200})@[\w\[]",
     ("@",): r"://(?=[\w-]{0,80}\d)([\w-]{20,})@",
+    ("@tcp(", "@unix("): r"\w:(?![$%{])([^\s:]{1,200})@(?:tcp|unix)\(",
+    ("sqlplus", "oracle:"): r"(?:sqlplus (?:-\w )?|oracle:\w{3,4}:)\w+/(?!\$)([^\s@]{1,200})",
     ("authorization", "bearer"): r"""(?xai)(?:
-        authorization["'\\]*\s{0,3}[:=]\s{0,3}["'\\]*(?:bearer|basic|token|api-?key|bot)\ +
+        authorization["'\\\]]*\s{0,3}[:=,]\s{0,3}["'\\]*
+        (?:(?:bearer|basic|token|api-?key|bot|negotiate|ntlm)\ +|(?=[\w+/=]{20})(?=\w{0,80}\d))
       | bearer(?:\ token)?:?\ +(?=[\w.~+/-]{0,80}\d|[\w.~+/-]{20})
     )([\w.~+/=-]{7,}[\w=])""",
     ("cookie",): r"""(?xi)\bcookie (?:["'\\]*:\ ?|\ ) ["'\\]* [\w.-]+=
         ([^\s;"'\\]{8,} (?:;\ ?[\w.-]+=[^\s;"'\\]+)*)""",
-    ("mysql", "maria"): rf"\b(?:mysql|mariadb)\w* (?:[^\n|;]{{0,200}}? )?-p{_WORD}",
-    ("sshpass", "login", "mongo", "redis-cli", "sqlcmd", "ldap"): (
-        r"\b(?:sshpass (?:-\w )*?-p|(?:login|mongo\w*) (?:[^\n|;]{0,200}? )?-p"
-        r"|redis-cli (?:[^\n|;]{0,200}? )?-a|sqlcmd [^\n|;]{0,200}?-P|ldap\w+ [^\n|;]{0,200}?-w)"
-        rf"[ =]?{_WORD}"
+    ("mysql", "maria", "7z"): rf"\b(?:mysql|mariadb|7z)\w{{0,9}} {_OPTIONS}-p{_WORD}",
+    ("curl", "http", "lftp", "smbclient"): (
+        rf"\b(?:curl|https?|lftp|smbclient) {_OPTIONS}(?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?"
+        rf"""["']?[^\s:,%]{{1,200}}[:,%]{_WORD}"""
     ),
-    ("curl", "http"): (
-        r"""\b(?:curl|https?) (?:[^\n|;]{0,400}? )?(?:-u|--user|--auth|-a)[ =]?["']?[^\s:]+:"""
-        rf"{_WORD}"
+    ("htpasswd", "rabbitmqctl"): (
+        rf"(?:htpasswd -\w*b\w* (?:-\w )*\S+|rabbitmqctl (?:add_user|change_password)) \S+ {_WORD}"
     ),
-    ("identified",): r"""(?i)\bidentified (?:with \w+ )?by ["']([^"'\n]+)""",
+    ("sudo -s", "passwd", "password-stdin", "with-token"): (
+        r"""\b(?:echo|printf) (?:-n )?["']?(?:\w{1,32}:)?(?![$%])([^\s"'|]{1,200})["']? ?\| ?"""
+        rf"(?:sudo -S|{_OPTIONS}(?:chpasswd|passwd|--password-stdin|--with-token))"
+    ),
+    ("securestring",): r"""ConvertTo-SecureString (?:-String )?["']([^"'\n$][^"'\n]*)""",
+    ("identified",): rf"(?i)\bidentified (?:with \w+ )?by (?:[\"']([^\"'\n]+)|{_MIXED};)",
+    ("set password",): r"(?i)\bset password for \S{1,200} ?= ?(?:password\()?'([^'\n]+)",
     ("machine ",): r"\bmachine \S+\s+login \S+\s+password (\S+)",
+    (":5432:",): r"(?m)^[\w.*-]+:5432:[\w*-]+:[\w*-]+:(\S+)$",
+    ("auth", "login", "connect", "credential"): (
+        r"""(?i)(?:auth|login|connect|credential)\w{0,12}(?: ?[=:] ?)?[(\[]"""
+        rf"""(?:[^\n,()]{{1,200}}, ?){{1,2}}["']{_MIXED}["'][,)\]]"""
+    ),
+    ("login", "log in", "cred"): (
+        r"(?i)\b(?:log ?in|creds|credentials)(?: (?:is|are|with|as):?|:) [\w.@-]{1,64}(?::| ?/ ?)"
+        rf"(?![\w.-]{{0,80}}(?:/|\.[a-z]{{1,4}}\b)){_MIXED}(?=[.,;)]?(?:\s|$))"
+    ),
+    ("password",): (
+        rf"(?<![^\s`\"']){_MIXED}[`\"']? (?:is|as) (?:the|my|our) (?:\w+ ){{0,2}}password"
+        r"(?=[.,;]|\s*$|\n| (?:for|of|on|to) )"
+    ),
+    ("user",): rf"(?i)\buser(?:name)?:? \S{{1,64}} (?:/ |and )?pass {_MIXED}(?=[.,;]?(?:\s|$))",
+    (" login ",): r"\w login (?=[\w.]{0,80}\d)((?:\w\.)?[A-Za-z0-9]{24,})(?!\S)",
+    ("pin",): r"\b(?:PIN|[Pp]in code)(?: is|:| ?=) ?(\d{4,12})\b",
+} | {
+    tuple(programs.split("|")): rf"\b(?:un|docker-)?(?:{programs})\w{{0,9}} {_OPTIONS}{flag}"
+    rf"(?:[ =]|(?=\S{{0,80}}\d)){_WORD}"
+    for flag, programs in _FLAGS.items()
 }
 """Places where a tool or a protocol takes a credential, by the words that give them away."""
 
-_PASSWORD = "pass(?:w(?:or)?[dt]|phrase|code)|contraseña|mot de passe|пароль|密码|パスワード"
-_SHORT_PASSWORD = "pass|pwd|pw"
+_PASSWORD = (
+    "pass(?:w(?:or)?[dt]|phrase|code)|(?:require|store|key)pass|masterauth|(?:root|bind)pw"
+    "|contraseña|mot de passe|senha|wachtwoord|kennwort|пароль|密码|パスワード|비밀번호"
+)
+_SHORT_PASSWORD = "pass(?:words)?|pwd|pw|psk"
 _TOKEN = (
     "secret|token|credentials?|creds|密钥"
     "|(?:api|access|secret|private|account|auth|signing|encryption|master|licen[sc]e)[-_ ]?key"
 )
 _MAYBE_TOKEN = "key|auth|session(?:_?id)?|sid|sig(?:nature)?|salt|pat"
 _CUES = re.findall(
-    r"\w+", "pass pw secret token cred key auth session sid sig salt pat contraseña пароль 密 パス"
+    r"\w+",
+    "pass pw psk secret token cred key auth session sid sig salt pat contraseña senha wachtwoord"
+    " kennwort пароль 密 パス 비밀",
 )
 _PART = r"(?:(?<![A-Za-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
 _NAME = rf"""(?:(?P<password>{_PASSWORD})|(?P<token>{_TOKEN})
       | {_PART}(?:(?P<short>{_SHORT_PASSWORD})|(?P<maybe>{_MAYBE_TOKEN})))
-    (?P<suffix>(?:[_-][A-Za-z0-9]{{1,20}}|(?-i:(?<=[a-z])[A-Z][a-z]{{1,20}})|\d{{1,2}}){{0,3}})"""
+    (?P<suffix>(?:(?![_-]?(?:pass|pwd|token|secret|(?:api|access)[_-]?key))
+      (?:[_-][A-Za-z0-9]{{1,20}}|(?-i:(?<=[a-z])[A-Z][a-z]{{1,20}})|\d{{1,2}})){{0,3}})"""
 _NAMED = (
     "(?xi)"
     + _NAME.replace("mot de passe", r"mot\ de\ passe")
     + r"""(?P<link>
-        ["'\\*`\]]{0,3}(?:\s{1,20}value|:\ ?\w{3,9})?[\ \t]{0,3}(?::=|=>|[:=：])[*]{0,2}[\ \t]{0,8}
+        ["'\\*`\]]{0,3}(?:,?\s{1,20}"?value"?|:\ ?&?\w{3,9}|\ \{\s{1,20}default|\ \([\w\ ]{1,30}\))?
+        (?!:[\ ]?[|>]?-?\r?\n|\ ?==)[\ \t]{0,20}(?::=|=>|[:=：]|%3D)[*]{0,2}[\ \t]{0,20}
+        (?:(?:Secret\w{0,6}\(|[bru]|"")(?=["']))?
+      | (?P<loose>["'\]]{0,2}(?:,\ ?|\ (?:\|\||\?\?|or|===?)\ )(?=["'])
+        | :\ ?[|>]?-?\r?\n[\ \t]{0,20}(?=\S{1,200}(?:\r?\n|$))
+        | </key>\s{0,20}<string> | \ (?:->|[-–—→]|--body|--value)\ | ['’]s\ | \t{1,4} | \ {2,20})
       | ["'\\*`]{0,2}(?:\ (?:for|of|on|in|at|to|with)(?:\ [^\s,;]{1,40}){1,4}?)?
-        (?:\ (?:is|was|to|ist|es|est)(?:\ (?:now|still|set\ to|changed\ to))?:?|:)\ +
+        (?:\ (?:is|was|to|(?:will|should)\ be|has\ been|ist|lautet|es|est)
+           (?:\ (?:now|still|(?:set|reset|changed|rotated|updated)\ to))?:?|:)\ +
       | [*`]{0,2}\ {1,20}\|\ {1,20} | > | \((?=["']) | 是 | 为 | は | \ )
-    (?:\\?"(?P<double>[^"\n]{4,200}?)\\?" | '(?P<single>[^'\n]{4,200})' | `(?P<code>[^`\n]{4,200})`
+    (?:\\"(?P<escaped>[^"\n]{4,200}?)\\" | "(?P<double>(?:[^"\\\n]|\\.){4,200})"
+      | '(?P<single>[^'\n]{4,200})' | `(?P<code>[^`\n]{4,200})`
       | \*\*(?P<bold>[^\s*]{4,200})\*\*
       | ["'`]?(?P<bare>(?:(?![;&,][A-Za-z][\w\ ]{0,30}=|</|\\["n])
                           [^\s"'`，。]|(?<=\w)["'`](?=\w)){4,}))"""
@@ -89,9 +141,17 @@ _STAND_IN = r"""(?x)\[masked.* | (?i:none|null|nil|true|false|undefined|required
   | \w+://.* | v?\d+(?:[-.:/T]\d+)+Z?"""
 """What stands where a credential would: a variable, a blank, a path, a date."""
 _CODE = r"""(?x)[A-Za-z_][\w.]*[(\[](?:.*[)\]].*)? | (?:[a-z]+|[\w.]*[._]\w*)[(\[][A-Za-z_{]*,?
-  | [A-Za-z_]{1,24}(?:\.[A-Za-z_]{1,40}\d?)+\W?"""
-"""A call or an attribute."""
-_COUNTED = r"(?i)(?:^|[^a-z])(?:max|min|num|n|pad|bos|eos|unk|sep|mask|public|pub)[_ -]?$"
+  | [A-Za-z_]{1,24}(?:\.[A-Za-z_]{1,40}\d?)+\W? | (?:[a-z_][\w.]*\(){2,}
+  | [a-z_]*(?:password|token|secret|key)[a-z_]*[,)]+:? | \w*PrivateKey[A-Za-z]*\W*"""
+"""A call, an attribute, a variable that is passed on, or a type."""
+_CUE = rf"(?i){_PASSWORD}|{_TOKEN}|\blogin\b|\bAUTH\b"
+_NEARBY = r"(?<![^\s\"'`(=:,*])[A-Za-z0-9!@#$%^&*+]{8,200}+(?![\w/(=-]|[.:]\w)"
+_NEARBY_REACH = 48
+_COLUMN = rf"(?im)(?:^|[|,;\t]) {{0,40}}\"?(?:{_PASSWORD}|api[ _]key)\"? {{0,40}}(?:[|,;\t]|\r?$)"
+_LINKING = r"(?i)(?:(?:is|was|has|now|set|to|current|default|value|equals|=)[ _-]?)+"
+_JUDGED_BY = 300
+"""Of a longer value, only this many characters are examined."""
+_COUNTED = r"(?i)(?:^|[^a-z])(?:max|min|num|n|tik|pad|bos|eos|unk|sep|mask|public|pub)[_ -]?$"
 """Before `token` or `key`, these make it a thing that is no secret."""
 
 
@@ -119,11 +179,14 @@ def masked_json(value: object) -> object:
 
 def masked_object(subject: str, relation: str, object_: str) -> str:
     """A fact's object. Shown alone it may look harmless, so it is read with its two names."""
-    # Only a relation such as `is` leaves it to the subject to say what the object is.
-    names = [relation, subject] if len(relation) <= len("equals") else [relation]
-    for name in names:
-        if masked(f'{name}="{object_}"', len(name) + 2).startswith(MASK):
-            return MASK
+    names = [relation, re.sub(r"(?i)[ _](?:is|value)$", "", relation)]
+    # A relation such as `is` or `prod` leaves it to the subject to say what the object is.
+    if re.fullmatch(_LINKING, relation) or (len(relation) <= 7 and re.match(_MIXED, object_)):
+        names.append(subject)
+    value = re.sub(r'["\n\\]', "'", object_[:200])
+    value = value if re.fullmatch(_STAND_IN, value) else value.ljust(4, "!")
+    if any(masked(f'{name}="{value}"', len(name) + 2).startswith(MASK) for name in names):
+        return MASK
     return masked(object_)
 
 
@@ -137,9 +200,50 @@ def _secrets(text: str, start: int, stop: int) -> Iterator[Span]:
     if _LONG_RUN.search(text, *near):
         patterns.append(_ISSUED)
     for pattern in patterns:
-        yield from (found.span(1) for found in re.compile(pattern).finditer(text, *near))
+        for found in re.compile(pattern).finditer(text, *near):
+            yield found.span(found.lastindex or 1)
     if any(cue in lowered for cue in _CUES):
         yield from _named(text, *near)
+        yield from _columns(text, *near)
+    if any(cue in lowered for cue in (*_CUES, "login")):
+        yield from _nearby(text, *near)
+
+
+def _nearby(text: str, start: int, stop: int) -> Iterator[Span]:
+    """A word that is no name and no number, soon after one like "password" in the same line."""
+    for cue in re.compile(_CUE).finditer(text, start, stop):
+        for word in re.compile(_NEARBY).finditer(text, cue.end(), cue.end() + 256):
+            if word.start() > cue.end() + _NEARBY_REACH or "\n" in text[cue.end() : word.start()]:
+                break
+            if _is_made_up(word[0]):
+                yield word.span()
+
+
+def _is_made_up(word: str) -> bool:
+    """Letters of both cases and digits, with signs among them or in no order that a name has."""
+    if not all(re.search(kind, word) for kind in ("[a-z]", "[A-Z]", r"\d")):
+        return False
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", word)
+    return not word.strip("*").isalnum() or len(pieces) * 5 >= len(word) * 2 >= 20
+
+
+def _columns(text: str, at: int, stop: int) -> Iterator[Span]:
+    """The cells below a heading like "password", in a Markdown table or in CSV."""
+    while found := re.compile(_COLUMN).search(text, at, stop):
+        line = text.rfind("\n", at, found.start() + 1) + 1 or at
+        at = text.find("\n", found.end() - 1, stop) + 1 or stop
+        mark = max("|,;\t", key=found[0].count)
+        column, width = text.count(mark, line, found.start() + 1), text.count(mark, line, at)
+        while width and at < stop:
+            end = text.find("\n", at, stop) + 1 or stop
+            cells = text[at:end].split(mark)
+            if len(cells) != width + 1:
+                break
+            value = cells[column].strip(' \r\n"`')
+            if re.fullmatch(_MIXED, value) and not re.fullmatch(_STAND_IN, value):
+                first = at + sum(map(len, cells[:column])) + column + cells[column].index(value)
+                yield first, first + len(value)
+            at = end
 
 
 def _named(text: str, at: int, stop: int) -> Iterator[Span]:
@@ -147,7 +251,7 @@ def _named(text: str, at: int, stop: int) -> Iterator[Span]:
         group = found.lastgroup or "bare"
         value = found[group].rstrip(".,;:)]}\\") if group == "bare" else found[group]
         at = found.end("link")
-        if _is_secret(found, value, quoted=group != "bare"):
+        if _is_secret(found, value[:_JUDGED_BY], quoted=group != "bare"):
             yield found.start(group), found.start(group) + len(value)
             at = found.end()
         elif len(value) > _REACH:
@@ -158,24 +262,34 @@ def _is_secret(found: re.Match[str], value: str, *, quoted: bool) -> bool:
     """Whether what follows a word like "token" is its value, and not prose or code about it."""
     if not value or re.fullmatch(_STAND_IN, value):
         return False
-    if not quoted and re.fullmatch(_CODE, found["bare"]):
+    if not quoted and re.fullmatch(_CODE, found["bare"][:_JUDGED_BY]):
         return False
     link, before = found["link"], found.string[max(0, found.start() - 8) : found.start()]
     assigned = re.search(r"[=:：|>(]", link) is not None
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    if found["loose"]:
+        # What follows may as well be the next item of a list, so it must look the part.
+        if found["password"] and not found["suffix"]:
+            is_phrase = value.count("-") > 1 and not value.startswith("-")
+            is_name = re.search(r"[ _/(]|^[0-9a-f]{8}$", value)
+            return (mixed or is_phrase) and len(value) >= 8 and not is_name
+        return not (found["short"] or found["maybe"]) and _is_key(value)
     if found["password"] or found["short"]:
         # `password_file` and a lone `pass` are seldom the password itself.
-        surely = not found["suffix"] and (found["password"] or found["short"].lower() != "pass")
+        surely = not found["suffix"] and (found["password"] or found["short"][:4].lower() != "pass")
         surely = surely or (not found["suffix"] and re.search(r"\w[_-]?$|--$", before))
         if not surely:
             return assigned and mixed and len(value) >= 8 and not re.search("[ _]", value)
         return _is_password(found, value, assigned=assigned, quoted=quoted)
     if re.search(_COUNTED, before) or " " in value:
         return False
-    if found["maybe"] or found["suffix"]:
-        return link != " " and _looks_random(value)
+    if found["maybe"] or (found["suffix"] and not re.fullmatch("(?i)_?key", found["suffix"])):
+        return _looks_random(value) if link != " " else bool(found["token"]) and _is_key(value)
     if mixed:
-        return len(value) >= (8 if assigned or quoted else 16)
+        is_option = re.search(
+            r"--[a-z-]*$", found.string[max(0, found.start() - 24) : found.start()]
+        )
+        return len(value) >= (8 if assigned or quoted or is_option else 16)
     return (assigned and len(value) >= 16 and "." not in value) or _looks_random(value)
 
 
@@ -193,6 +307,10 @@ def _is_password(found: re.Match[str], value: str, *, assigned: bool, quoted: bo
     )
     ends_its_line = re.compile(r"\r?\n|$| *\|").match(text, found.end())
     return not is_a_word or bool(assigned and "=" not in link and ends_its_line)
+
+
+def _is_key(value: str) -> bool:
+    return _looks_random(value) and re.fullmatch(r"(?=.*\d)[\w+/=-]+", value) is not None
 
 
 def _looks_random(value: str) -> bool:

@@ -19,7 +19,8 @@ from fourdmem.storage.location import (
     Location,
 )
 
-_OWN_FILES = {".gitignore", "packs"} | {
+_EXCLUDED = "info/exclude"
+_OWN_FILES = {".git", ".gitignore", "packs"} | {
     DATABASE_NAME + end for end in ("", "-wal", "-shm", ".lock", ".new", ".turn", ".upkeep")
 }
 
@@ -33,6 +34,7 @@ class Follower:
         """What could not be brought in, and is used where it lies."""
         self._seen: object = None
         self._folder = location.local
+        self._has_excluded = False
 
     def __call__(self, purpose: Purpose) -> Path:
         location = self._location
@@ -41,6 +43,10 @@ class Follower:
             if purpose == "write" and location.folder() == location.shared:
                 _copy_aside(location)
             return location.folder()
+        if purpose == "write" and not self._has_excluded:
+            # For a later command in a sandbox, which cannot do this itself.
+            _exclude(location.shared.parent, PENDING_NAME)
+            self._has_excluded = True
         if purpose == "whole" or self._glance() != self._seen:
             self._gather()
             self._folder, self._seen = location.folder(), self._glance()
@@ -90,6 +96,8 @@ def _bring_in(location: Location, store: Path) -> None:
 
 def _renamed(store: Path, shared: Path) -> bool:
     """Open files go along. It fails where a store is there already, or on another disk."""
+    import shutil
+
     from fourdmem_harness.files import sync_folder
 
     try:
@@ -97,6 +105,7 @@ def _renamed(store: Path, shared: Path) -> bool:
     except OSError:
         return False
     sync_folder(shared.parent)
+    shutil.rmtree(shared / ".git", ignore_errors=True)
     return True
 
 
@@ -113,14 +122,33 @@ def _merge(source: Database, shared: Path) -> None:
             raise UnavailableError(f"{source.file} is missing")
 
 
-def _leave_link(store: Path, shared: Path) -> None:
-    excluded = shared.parent / "info" / "exclude"
+def _is_excluded(common: Path, name: str) -> bool:
     with suppress(OSError):
-        excluded.parent.mkdir(exist_ok=True)
-        with excluded.open("a+b") as file:
-            file.seek(0)
-            if FOLDER_NAME.encode() not in file.read().splitlines():
-                file.write(f"\n{FOLDER_NAME}\n".encode())
+        return name.encode() in (common / _EXCLUDED).read_bytes().splitlines()
+    return False
+
+
+def _exclude(common: Path, name: str) -> None:
+    """Have git ignore that name in every worktree."""
+    if not _is_excluded(common, name):
+        with suppress(OSError):
+            (common / _EXCLUDED).parent.mkdir(exist_ok=True)
+            with (common / _EXCLUDED).open("a") as file:
+                file.write(f"\n{name}\n")
+
+
+def _guard_from_clean(folder: Path) -> None:
+    """`git clean -fdx` spares a folder that is a repository, and these three entries make one."""
+    with suppress(OSError):
+        for name in ("objects", "refs"):
+            (folder / ".git" / name).mkdir(parents=True, exist_ok=True)
+        (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+
+
+def _leave_link(store: Path, shared: Path) -> None:
+    for name in (FOLDER_NAME, PENDING_NAME):
+        _exclude(shared.parent, name)
+    with suppress(OSError):
         store.symlink_to(os.path.relpath(shared, store.parent), target_is_directory=True)
 
 
@@ -149,6 +177,9 @@ def _copy_aside(location: Location) -> None:
         try:
             folder.mkdir(0o700, exist_ok=True)
             (folder / ".gitignore").write_text("*\n")
+            # An empty repository that git does not ignore would make `git add .` fail.
+            if _is_excluded(location.shared.parent, PENDING_NAME):
+                _guard_from_clean(folder)
             with upkeep_lock(pending):
                 while shared.exists() and not pending.exists():
                     written = shared.file.stat().st_mtime_ns

@@ -219,7 +219,12 @@ def _found(found: "Found", *, dated: bool) -> Reply:
         remarks.append(f"last confirmed {best.confirmed.date()}")
     if found.former:
         remarks.append(f"it used to be {_listed([told(fact) for fact in found.former])}")
-    near = [names if found.role == "object" else names[::-1] for names in found.near]
+    near = [
+        (known, relation)
+        if found.role == "object"
+        else (relation, masked_object("", relation, known))
+        for known, relation in found.near
+    ]
     if near:
         remarks.append(f"did you mean {one_line(' or '.join(map(shlex.join, near)))}?")
     data = {

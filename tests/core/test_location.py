@@ -308,6 +308,19 @@ def test_a_sandboxed_command_reads_the_store_and_its_writes_reach_it(shop, cli, 
     assert list(shop.glob(".fourdmem*")) == []
 
 
+def test_notes_that_wait_in_a_worktree_outlive_git_clean_and_stay_out_of_git(shop, cli, sandbox):
+    cli("store", "from outside")
+    sandbox.on = True
+    cli("store", "from inside")
+    git(shop, "clean", "-fdx")
+    git(shop, "add", ".")
+    assert git(shop, "status", "--porcelain") == ""
+    sandbox.on = False
+    with Memory() as memory:
+        assert notes_in(memory) == ["from inside", "from outside"]
+    assert list(shop.glob(".fourdmem*")) == list(shop.glob(".git/fourdmem/.git")) == []
+
+
 def test_a_pending_store_does_not_bring_back_what_was_forgotten(shop, cli, sandbox):
     oid = cli("store", "a secret", "--json").json["oid"]
     sandbox.on = True

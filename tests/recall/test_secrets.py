@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from fourdmem.render.secrets import masked
+from fourdmem.render.secrets import masked, masked_object
 
 TAIL = "a1B2c3D4e5F6g7H8i9J0k1L2"
 KEY = "-----BEGIN RSA PRIVATE KEY-----" + "\nMIIEow+/" * 400 + "\n-----END RSA PRIVATE KEY-----"
@@ -171,6 +171,48 @@ HIDDEN = [
     "Cookie: theme=dark-mode; session={key}",
     "https://host.test/a?sv=1&sig={key}&x=1",
     "https://{key}@host.test/repo.git",
+    '{{"password": "abcd\\"{password}"}}',
+    "AUTH_PASSWORD={password}",
+    "SESSION_SECRET={password}",
+    "SECRET_KEY = 'insecure-{password}'",
+    "define('DB_PASSWORD', '{password}');",
+    '{{"name": "DB_PASSWORD", "value": "{password}"}}',
+    "<key>password</key><string>{password}</string>",
+    'requests.get(url, auth=("admin", "{password}"))',
+    'password = os.getenv("DB_PASSWORD", "{password}")',
+    "process.env.DB_PASSWORD || '{password}'",
+    "password=SecretStr('{password}')",
+    'if password == "{password}":',
+    'variable "db_password" {{ default = "{password}" }}',
+    "login: admin / {password}",
+    "user admin, pass {password}",
+    "Use {password} as the password for staging",
+    "The admin password has been reset to {password}",
+    "the password that Ana gave me was, I think, Qz7{password}!",
+    "Password (staging): {password}",
+    "password: |\n  {password}\nuser: a",
+    "password\t{password}",
+    "requirepass {password}",
+    "echo '{password}' | sudo -S apt update",
+    "echo {password} | docker login -u ci --password-stdin",
+    "htpasswd -b .htpasswd admin {password}",
+    "keytool -list -storepass {password}",
+    "unzip -P {password} a.zip",
+    "twine upload -u me -p {password} dist/*",
+    "curl https://host.test \\\n  -u admin:{password}",
+    "tool --client-secret {password}",
+    "sqlplus scott/{password}@db",
+    "root:{password}@tcp(db:3306)/shop",
+    "ftp://me@mail.test:{password}@host",
+    "db:5432:shop:app:{password}",
+    "CREATE USER app IDENTIFIED BY {password};",
+    "user,password\nana,x\nadmin,{password}",
+    "| user | password | role |\n|---|---|---|\n| admin | `{password}` | all |",
+    "aws configure set aws_secret_access_key {key}",
+    "npm config set //registry.test/:_authToken {key}",
+    "gh secret set API_KEY --body {key}",
+    "wandb login {key}",
+    "Authorization: {key}",
 ]
 
 
@@ -204,6 +246,16 @@ def test_a_credential_is_masked_however_it_is_written_and_only_once(form):
         "token_count=12345678 and PASSWORD_MIN_LENGTH=12",
         "password: ${{ secrets.DB_PASSWORD }}, password: <your password>",
         "http://localhost:3000/@ana and git@host.test:team/repo.git",
+        'fields = ["password", "username", "token", "sha256sum"]',
+        "BasicAuth(username=username, password=password), private_key: Ed25519PrivateKey,",
+        'from_tiktoken("cl100k_base")',
+        "the password goes through OAuth2PasswordBearer and PBKDF2WithHmacSHA256",
+        "Fixed the password reset in 70f3ad1c; login: see src/auth2.py:120",
+        "argon2id is the password hasher, and login works with Python3",
+        "3fa9c2d1 asks for a password:\n70f3ad1c The form has two fields.",
+        'echo "$TOKEN" | docker login -u ci --password-stdin',
+        "| user | password |\n|---|---|\n| ana2024 | required |",
+        "openssl req -new -key server2.key; mongod -port 27017; zipinfo a.zip",
     ],
 )
 def test_ordinary_text_stays_readable(text):
@@ -219,6 +271,10 @@ def test_no_reply_shows_a_credential(memory, cli, no_model):
         cli("fact", "learn", "db", "password", secret),
         cli("fact", "learn", "db_password", "is", secret, "--json"),
         cli("go", f"password={secret}-and-more"),
+        cli("store", "use", f"password={secret}"),
+        cli(f"password={secret}"),
+        cli("fact", "who", "password", secret[:-1], "--json"),
+        cli("fact", "learn", "root password", "is_set_to", secret),
     ]
     oid = memory.store(f"password={secret}", kind="good").oid
     for words in ("goal", "goals", "status", "mark", "look", "list", "recall", "principle list"):
@@ -232,6 +288,34 @@ def test_no_reply_shows_a_credential(memory, cli, no_model):
         said += [cli("fact", *words.split()), cli("fact", *words.split(), "--json")]
     assert [ran.out + ran.err for ran in said if secret in ran.out + ran.err] == []
     assert secret in cli("cas", oid).out and secret in cli("export").out
+
+
+@pytest.mark.parametrize(
+    ("fact", "shown"),
+    [
+        (("db", "password", 'a"b c9xyzzy'), "[masked]"),
+        (("db", "password", "abc"), "[masked]"),
+        (("db", "password", "long words " * 40), "[masked]"),
+        (("db", "password_is", "open-sesame"), "[masked]"),
+        (("db password", "staging", "hunter22"), "[masked]"),
+        (("db", "password", "$DB_PASSWORD"), "$DB_PASSWORD"),
+        (("password", "policy", "strict-rotation"), "strict-rotation"),
+        (("password", "length", "12"), "12"),
+    ],
+)
+def test_a_facts_object_is_read_with_its_names(fact, shown):
+    assert masked_object(*fact) == shown
+
+
+def test_the_reply_masks_nothing_more_than_the_slice_whose_tokens_were_counted(memory, no_model):
+    memory.goal("check the password:\nrequirements")
+    memory.store("In settings, the password is configurable, and password=os.environ['P'] too")
+    texts = {memory.recall(budget=budget).text for budget in range(24, 64)}
+    assert len(texts) > 3 and [text for text in texts if masked(text) != text] == []
+
+
+def test_a_long_value_is_judged_by_its_start():
+    assert masked("token=" + "ab_c1" * 200_000 + " end") == "token=[masked] end"
 
 
 def test_a_slices_notes_are_masked_too(memory, no_model):

@@ -91,7 +91,7 @@ def build_server(memory: Memory, policy: Policy) -> Server[Any]:
                 call.name, call.arguments or {}, call.meta or {}
             )
         except (FourdmemError, OSError) as error:
-            return _result(str(error), is_error=True)
+            return _result(masked(str(error)), is_error=True)
         except Exception as error:
             logging.getLogger("fourdmem").exception("the tool %s failed", call.name)
             return _result(masked(f"a fault in fourdmem: {error!r}"), is_error=True)
