@@ -14,7 +14,7 @@ from fourdmem_evals.bench.suites import SUITES
 from fourdmem_evals.tasks import TASKS
 
 if TYPE_CHECKING:
-    from fourdmem_evals.choosing import Job
+    from fourdmem_evals.jobs import Job
 
 _TASKS = "; ".join(f"{name}: {task.summary}" for name, task in TASKS.items())
 _SUITES = "; ".join(f"{name}: {summary}" for name, (_, summary) in SUITES.items())
@@ -40,11 +40,11 @@ def evaluate(
     yolo: Annotated[bool, Arg("agent: run commands without asking")] = False,
 ) -> Reply:
     """Score the memory and the checkers beside their baselines."""
-    from fourdmem_evals.choosing import built_in_problems, choose
+    from fourdmem_evals.jobs import built_in_problems, choose
     from fourdmem_evals.report.page import page
     from fourdmem_evals.report.record import record
     from fourdmem_evals.report.table import table
-    from fourdmem_evals.running import Model, exit_code, run_task
+    from fourdmem_evals.runs import Model, exit_code, run_task
     from fourdmem_harness.files import write_file
 
     if limit is not None and limit < 1:

@@ -19,6 +19,7 @@ from fourdmem.judge.score import (
     valence,
 )
 from fourdmem.judge.weights import Array, remembering, unit, weights_for, wording_weights
+from fourdmem.storage import ties
 from fourdmem.storage.database import Connection
 from fourdmem.storage.plans import INBOX, PlanRow
 
@@ -39,12 +40,6 @@ _UNRELATED = (
     "Run the command and check the output file.",
     "By the lemma, the equation holds for all n.",
     "The deadline and the budget are confirmed.",
-)
-
-_LATEST = "SELECT object, w FROM ties WHERE plan = ? ORDER BY id DESC LIMIT ?"
-_OVERRULED = (
-    "SELECT object, w FROM ties WHERE plan = ? AND overruled AND NOT retired AND (w > 0) = ?"
-    " ORDER BY last_event DESC, id DESC LIMIT ?"
 )
 
 
@@ -89,8 +84,10 @@ def judge(
 
 
 def _precedents(engine: Engine, db: Connection, model: "Embedder", plan: PlanRow) -> Precedents:
-    latest = db.execute(_LATEST, (plan.id, WINDOW)).fetchall()[::-1]
-    lessons = [row for good in (0, 1) for row in db.execute(_OVERRULED, (plan.id, good, LESSONS))]
+    latest = ties.latest_valences(db, plan.id, WINDOW)[::-1]
+    lessons = [
+        row for good in (False, True) for row in ties.given_valences(db, plan.id, good, LESSONS)
+    ]
     vectors = engine.index.vectors_of(db, model, sorted({note for note, _ in latest + lessons}))
     return Precedents(
         *([(w, vectors[note]) for note, w in rows if note in vectors] for rows in (latest, lessons))

@@ -109,6 +109,16 @@ def select(db: Connection, where: str = "1", *values: object) -> Iterator[Event]
         yield Event(time, verb, plan, object_, json.loads(data))
 
 
+def of_verb(db: Connection, verb: str) -> Iterator[Event]:
+    return select(db, "verb = ?", verb)
+
+
+def evidence_named(db: Connection) -> set[str]:
+    """The oids of all evidence that any note rests on, or ever did."""
+    citing = select(db, "instr(data, '\"evidence\"')")
+    return {event.data["evidence"] for event in citing if "evidence" in event.data}
+
+
 def last_number(db: Connection) -> int:
     """That of the latest event, even if it was erased. Numbers only rise."""
     row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'events'").fetchone()
@@ -125,6 +135,11 @@ def revise(db: Connection, seq: int, event: Event) -> None:
     """Only for erasing: put this in the place of the event with that number."""
     columns = "(time, verb, plan, object, data, checksum) = (?, ?, ?, ?, ?, ?)"
     db.execute(f"UPDATE events SET {columns} WHERE seq = ?", (*_row(event), seq))
+
+
+def delete_about(db: Connection, id_: int) -> None:
+    """Only for erasing: every event of that object, or in the plan that has it as its goal."""
+    delete(db, "object = ?1 OR plan = ?1", id_)
 
 
 def delete(db: Connection, where: str, *values: object) -> None:

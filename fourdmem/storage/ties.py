@@ -148,6 +148,26 @@ def of_note(db: Connection, object_: int) -> list[Tie]:
     return select(db, "object = ? ORDER BY time DESC, id DESC", object_)
 
 
+def count_in(db: Connection, plan: int) -> int:
+    """The plan's notes, bad and retired ones too."""
+    return int(db.execute("SELECT count(*) FROM ties WHERE plan = ?", (plan,)).fetchone()[0])
+
+
+def latest_valences(db: Connection, plan: int, most: int) -> list[tuple[int, int]]:
+    """The plan's newest notes, the newest first, each with its valence."""
+    query = "SELECT object, w FROM ties WHERE plan = ? ORDER BY id DESC LIMIT ?"
+    return db.execute(query, (plan, most)).fetchall()
+
+
+def given_valences(db: Connection, plan: int, good: bool, most: int) -> list[tuple[int, int]]:
+    """The same, of the good or the bad notes whose kind was given and not judged."""
+    return db.execute(
+        "SELECT object, w FROM ties WHERE plan = ? AND overruled AND NOT retired AND (w > 0) = ?"
+        " ORDER BY last_event DESC, id DESC LIMIT ?",
+        (plan, good, most),
+    ).fetchall()
+
+
 def with_evidence(db: Connection, oid: str | None = None) -> list[Tie]:
     """Those that rest on that evidence, or on any, in the order stored."""
     return select(db, "evidence IS NOT NULL AND evidence = coalesce(?, evidence) ORDER BY id", oid)

@@ -20,7 +20,7 @@ from fourdmem.storage.location import (
 )
 
 _EXCLUDED = "info/exclude"
-_OWN_FILES = {".git", ".gitignore", "packs"} | {
+_OWN_FILES = {".gitignore", "packs"} | {
     DATABASE_NAME + end for end in ("", "-wal", "-shm", ".lock", ".new", ".turn", ".upkeep")
 }
 
@@ -69,6 +69,8 @@ class Follower:
 
 
 def _bring_in(location: Location, store: Path) -> None:
+    import shutil
+
     from filelock import FileLock
 
     from fourdmem.storage.cleanup import upkeep_lock
@@ -88,6 +90,8 @@ def _bring_in(location: Location, store: Path) -> None:
             with closing(Database(store)) as source, upkeep_lock(source), source.turn():
                 if not _renamed(store, shared):
                     _merge(source, shared)
+                    if store.name == PENDING_NAME:
+                        shutil.rmtree(store / ".git", ignore_errors=True)
                     store.rename(store.with_name(MERGED_NAME))
                 if store.name == FOLDER_NAME:
                     _leave_link(store, shared)
@@ -96,8 +100,6 @@ def _bring_in(location: Location, store: Path) -> None:
 
 def _renamed(store: Path, shared: Path) -> bool:
     """Open files go along. It fails where a store is there already, or on another disk."""
-    import shutil
-
     from fourdmem_harness.files import sync_folder
 
     try:
@@ -105,7 +107,6 @@ def _renamed(store: Path, shared: Path) -> bool:
     except OSError:
         return False
     sync_folder(shared.parent)
-    shutil.rmtree(shared / ".git", ignore_errors=True)
     return True
 
 

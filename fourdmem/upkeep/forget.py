@@ -74,7 +74,7 @@ def forget_name(engine: Engine, name: str) -> Forgotten:
         if not revise_history(db, without_name):
             raise unknown
         delete_rows(db, "agent", name)
-        walked = {event.object for event in events.select(db, "verb = 'path'")}
+        walked = {event.object for event in events.of_verb(db, "path")}
         for id_ in objects.loose_of_type(db, PATH).keys() - walked:
             _erase_object(db, id_)
     return Forgotten(None, named=tuple(sorted(named)))
@@ -84,7 +84,7 @@ def _erase(agent: Agent, db: Connection, id_: int) -> Forgotten:
     oid, type_ = objects.oid_at(db, id_), objects.type_at(db, id_)
     if type_ in _REFUSED:
         raise BadInputError(f"{oid[: objects.SHORT_OID]} {_REFUSED[type_]}")
-    tied = len(ties.select(db, "object = ?", id_))
+    tied = len(ties.of_note(db, id_))
     # Not by its type, which may be the damaged part.
     if plans.remove(db, id_):
         _erase_plan(agent, db, id_, oid)
@@ -94,7 +94,7 @@ def _erase(agent: Agent, db: Connection, id_: int) -> Forgotten:
 
 
 def _erase_object(db: Connection, id_: int) -> None:
-    events.delete(db, "object = ?1 OR plan = ?1", id_)
+    events.delete_about(db, id_)
     delete_rows(db, "object", id_)
     objects.drop_loose(db, [id_])
 
@@ -112,7 +112,7 @@ def _erase_note(engine: Engine, db: Connection, id_: int) -> None:
 
 def _erase_plan(agent: Agent, db: Connection, id_: int, oid: str) -> None:
     """One mistyped id must not cost a whole plan, so only an empty one goes."""
-    if notes := len(ties.select(db, "plan = ?", id_)):
+    if notes := ties.count_in(db, id_):
         raise BadInputError(
             f"{oid[: objects.SHORT_OID]} is a goal, and its plan still has notes ({notes}):"
             " forget them first; `fourdmem export` lists them under the plan's id"
@@ -120,7 +120,7 @@ def _erase_plan(agent: Agent, db: Connection, id_: int, oid: str) -> None:
     was_ours = objects.oid_of(plans.GOAL, agent.goal.encode()) == oid
     _erase_object(db, id_)
     delete_rows(db, "plan", id_)
-    for event in events.select(db, "verb = 'goal'"):
+    for event in events.of_verb(db, "goal"):
         events.apply(db, event)
     # Otherwise the agent's next note would bring the goal back.
     if was_ours:
@@ -129,9 +129,7 @@ def _erase_plan(agent: Agent, db: Connection, id_: int, oid: str) -> None:
 
 def _erase_unused_evidence(db: Connection) -> int:
     """This also finds a failed proof of a verified note, which no event ever pointed at."""
-    citing = events.select(db, "instr(data, '\"evidence\"')")
-    used = {event.data.get("evidence") for event in citing}
-    used |= {tie.evidence for tie in ties.select(db, "evidence IS NOT NULL")}
+    used = events.evidence_named(db) | {tie.evidence for tie in ties.with_evidence(db)}
     unused = [id_ for id_, oid in objects.loose_of_type(db, EVIDENCE).items() if oid not in used]
     objects.drop_loose(db, unused)
     return len(unused)

@@ -292,9 +292,13 @@ async def test_a_connection_starts_from_the_last_goal_and_keeps_its_own(memory, 
         assert " bad " in await call("store", text="I saw cats on screen.")
 
 
-@pytest.mark.parametrize("nothing", ["null", "undefined", "None", "N/A", " nil ", "<none>", "-"])
+@pytest.mark.parametrize(
+    "nothing",
+    ["null", "undefined", "None", "N/A", " nil ", "<none>", "-", "unknown", "not provided"],
+)
 async def test_a_stand_in_for_no_value_earns_no_mark(call, memory, nothing):
     given = dict.fromkeys(("gold", "answer", "lean", "run", "replaces", "goal", "type"), nothing)
+    given["uses"] = [nothing]
     assert ";" not in await call("store", text="null is returned", **given)
     assert [note.standing for note in memory.list()] == [None]
     assert (await call("recall", query="null")).endswith("null is returned")

@@ -16,7 +16,7 @@ from fourdmem_evals.bench.footprint import peak_megabytes
 from fourdmem_evals.bench.haystack import grown, haystack
 from fourdmem_evals.bench.measure import BrokenError, Row, Setup, SkippedError
 from fourdmem_evals.bench.report import Result, table
-from fourdmem_evals.bench.serving import serving
+from fourdmem_evals.bench.server import serving
 
 QUICK = ["--size", "repeat=1", "--size", "rounds=1", "--json"]
 FAKE_PEER = f"""#!{sys.executable}

@@ -23,7 +23,7 @@ def asked(monkeypatch):
         calls.append((task, data.name, model))
         return Measured([Score("accuracy", US, 0.5, 2)], remarks=["Łódź \ud83d"])
 
-    for module in ("lm.asking", "tasks.agent"):
+    for module in ("lm.runs", "tasks.agent"):
         monkeypatch.setitem(sys.modules, f"fourdmem_evals.{module}", SimpleNamespace(ask=ask))
     return calls
 

@@ -51,7 +51,9 @@ def test_meaning_gathers_notes_that_share_no_word(memory):
     assert first == second
 
 
-def test_a_code_finds_kin_stored_long_before_but_not_past_the_window(memory, no_model, monkeypatch):
+def test_a_code_finds_its_like_stored_long_before_but_not_past_the_window(
+    memory, no_model, monkeypatch
+):
     login = memory.store(TOPICS[0]).cell
     rooms_of(memory, [f"{a}{b}{a}{b}" for a, b in product("bcdfghjklm", "aeiouy")])
     assert memory.store("The redirect assertion of the login test fails again.").cell == login
@@ -75,7 +77,7 @@ def test_the_same_text_has_the_same_room_in_a_second_plan(memory, put):
     assert memory.store("1234").cell == (1, 2, 3, 1)
 
 
-def test_a_landmark_wins_over_kin(cli, memory, no_model):
+def test_a_landmark_wins_over_a_similar_note(cli, memory, no_model):
     memory.store(TOPICS[0])
     cli("mark", "bug hall"), cli("go", "1,1,1"), cli("mark", "hall"), cli("mark", "the")
     cli("mark", "it")
@@ -100,13 +102,13 @@ def test_a_landmark_is_named_in_three_letters_or_in_a_script_without_spaces(memo
     assert not {(0, 0, 0), (3, 0, 0)} & set(strangers)
 
 
-def test_a_note_joins_the_closer_of_two_kin_if_any_is_close_enough(memory, put):
+def test_a_note_joins_the_closer_of_two_notes_if_any_is_close_enough(memory, put):
     put("alpha bravo charlie delta", (1, 1, 1, 1)), put("alpha bravo echo golf", (2, 2, 2, 1))
     assert memory.store("alpha bravo charlie").cell.room == (1, 1, 1)
     assert memory.store("golf hotel india juliet").cell.room not in {(1, 1, 1), (2, 2, 2)}
 
 
-def test_the_closest_kin_wins_over_the_first_and_the_latest(memory, put):
+def test_the_closest_note_wins_over_the_first_and_the_latest(memory, put):
     for x, text in enumerate(("alpha bravo echo", "alpha bravo charlie delta", "alpha bravo golf")):
         put(text, (x, 1, 1, 1))
     assert memory.store("alpha bravo charlie").cell.room == (1, 1, 1)

@@ -80,7 +80,7 @@ def test_a_judgment_made_meanwhile_is_not_undone(memory, put, monkeypatch):
     assert memory.status().plan.bad == 1
 
 
-def test_kin_are_found_across_the_blocks_of_a_large_store(memory, put, monkeypatch):
+def test_similar_notes_are_found_across_the_blocks_of_a_large_store(memory, put, monkeypatch):
     monkeypatch.setattr(strays, "WINDOW", 8)
     for number in range(11):
         put(str(number), (0, 0, 0, 1))

@@ -4,9 +4,9 @@ import pytest
 
 from fourdmem.errors import BadInputError
 from fourdmem.search import ranking
-from fourdmem_evals.choosing import choose, shipped
 from fourdmem_evals.datasets import read_data
 from fourdmem_evals.fitting import ranker
+from fourdmem_evals.jobs import choose, shipped
 from fourdmem_evals.tasks.recall import carry, run
 from fourdmem_evals.tasks.recall.baselines import Baselines
 from fourdmem_evals.tasks.recall.episodes import Question, episodes_of, overflows

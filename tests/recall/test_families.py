@@ -12,7 +12,7 @@ from fourdmem.search.words import terms_of
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "kin"),
+    ("first", "second", "related"),
     [
         ("a b c d e f g h i j", "a b c d e f g x y z", True),
         ("a b c d e f g h i j", "a b c d e f w x y z", False),
@@ -22,10 +22,10 @@ from fourdmem.search.words import terms_of
         ("a b", "b a", False),
     ],
 )
-def test_a_family_shares_most_of_its_words_and_at_least_three(first, second, kin):
+def test_a_family_shares_most_of_its_words_and_at_least_three(first, second, related):
     families = Families()
     assert (families.join(1, first), families.known(2)) == (1, None)
-    assert families.join(2, second) == families.known(2) == (1 if kin else 2)
+    assert families.join(2, second) == families.known(2) == (1 if related else 2)
     assert (families.join(1, "other words now"), families.join(3, None)) == (1, 3)
 
 

@@ -121,7 +121,7 @@ def test_nested_brackets_stay_inside_a_mark(note):
 
 
 def test_a_line_of_our_own_is_whole_and_shows_no_note():
-    assert plain_line("one two") == ("one two", 3, None, True)
+    assert plain_line("one two") == ("one two", 3, None, True, True)
     assert quoted("") == ""
 
 

@@ -18,8 +18,8 @@ from fourdmem.storage.schema import SCHEMA, TICKS_PER_SECOND
 from fourdmem.times import to_ticks
 from fourdmem_evals.bench.filler import GOAL, filler
 from fourdmem_evals.bench.measure import Setup, SkippedError
-from fourdmem_evals.choosing import shipped
 from fourdmem_evals.datasets import read_data
+from fourdmem_evals.jobs import shipped
 from fourdmem_evals.tasks.recall.episodes import Question, episodes_of
 
 FILLED_FROM = datetime(2024, 1, 1, tzinfo=UTC)

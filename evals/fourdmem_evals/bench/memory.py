@@ -15,9 +15,11 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import count, cycle, islice
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 from fourdmem.engine import DEFAULT_AGENT
+from fourdmem.storage import ties
 from fourdmem_evals.bench.calls import IMPORTED, Call, Cost, Turn, one_round, upkeep
 from fourdmem_evals.bench.filler import filler
 from fourdmem_evals.bench.footprint import child_megabytes, disk_bytes, peak_megabytes
@@ -31,7 +33,7 @@ from fourdmem_evals.bench.measure import (
     seconds,
     user_environment,
 )
-from fourdmem_evals.bench.serving import serving
+from fourdmem_evals.bench.server import serving
 
 SIZES = (1000, 10_000, 100_000)
 _WORKING = """import sys, fourdmem
@@ -171,7 +173,7 @@ def _upkeep(stage: Stage, through: str, interface: Interface) -> Iterator[Row]:
 
 def _turns(stage: Stage) -> Iterator[Turn]:
     with opened(stage.store) as memory, memory.engine.database.reading() as db:
-        (valence,) = db.execute("SELECT w FROM ties GROUP BY w ORDER BY count(*) DESC").fetchone()
+        valence = mode(tie.w for sign in (1, -1) for tie in ties.matching(db, sign, None))
     questions = cycle(question.text for question in stage.hay.questions)
     texts = (f"Later: {text}" for text in filler(1))
     for number in count():

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from fourdmem import Memory
 from fourdmem.memory.store import Draft, keep
-from fourdmem.storage import objects
+from fourdmem.storage import objects, ties
 from fourdmem_evals.bench.measure import Row, Setup, SkippedError, seconds
 
 _GIT = "git gc --aggressive"
@@ -83,7 +83,7 @@ def _kilobytes(folder: Path) -> float:
 
 def _scattered_reads(store: Path, rng: random.Random) -> Row:
     with Memory(store) as memory, memory.engine.database.reading() as db:
-        ids = [id_ for (id_,) in db.execute("SELECT object FROM ties")]
+        ids = ties.every_note(db)
         picked = rng.sample(ids, min(_SCATTERED, len(ids)))
         took = seconds(lambda: [objects.get(db, id_) for id_ in picked])
     return Row(f"read {len(picked)} scattered packed notes, none cached", took)

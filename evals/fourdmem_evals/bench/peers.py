@@ -21,7 +21,7 @@ from fourdmem_evals.bench.contenders import DATA, PEERS, Contender, offline, our
 from fourdmem_evals.bench.footprint import disk_bytes
 from fourdmem_evals.bench.haystack import Haystack, haystack, name_of
 from fourdmem_evals.bench.measure import BrokenError, Row, Setup, SkippedError, seconds
-from fourdmem_evals.bench.serving import Server, serving
+from fourdmem_evals.bench.server import Server, serving
 
 NOTES = 3000
 NOTES_A_PLAN = 10

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from fourdmem.language.tokens import count_tokens
-from fourdmem_evals.choosing import built_in_problems, shipped
 from fourdmem_evals.datasets import DataSet, read_data
+from fourdmem_evals.jobs import built_in_problems, shipped
 from fourdmem_evals.lm.prompts import prompts
 from fourdmem_harness import Outcome, check_math
 

@@ -24,7 +24,7 @@ TASKS = {
         "maths",
         "right verdicts on maths answers",
         ({"gold", "answer", "expected"}, {"problem", "gold"}),
-        with_model="lm.asking",
+        with_model="lm.runs",
     ),
     "lean": Task("lean", "right verdicts on Lean proofs", ({"code", "expected"},)),
     "cats": Task(
@@ -32,14 +32,14 @@ TASKS = {
         "good notes kept and junk kept out",
         ({"notes"}, {"tasks"}),
         embeds=True,
-        with_model="lm.asking",
+        with_model="lm.runs",
     ),
     "recall": Task(
         "recall",
         "the evidence for a question is in the slice",
         ({"notes", "questions"}, {"qa", "conversation"}),
         embeds=True,
-        with_model="lm.asking",
+        with_model="lm.runs",
     ),
     "carry": Task(
         "recall.carry",

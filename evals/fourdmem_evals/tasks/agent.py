@@ -16,7 +16,7 @@ from fourdmem.program import own_command
 from fourdmem.verbs.mini_swe import require_agent_extra, run_with_memory
 from fourdmem_evals.datasets import DataSet
 from fourdmem_evals.results import US, Measured
-from fourdmem_evals.running import Model
+from fourdmem_evals.runs import Model
 from fourdmem_evals.scratch import scratch_memory
 from fourdmem_evals.stats import mean, share
 from fourdmem_harness import Outcome, check_lean

@@ -9,7 +9,7 @@ from fourdmem.errors import BadInputError, FourdmemError, UnavailableError
 from fourdmem_evals.datasets import DataSet
 from fourdmem_evals.lm import TASK_FOLDER
 from fourdmem_evals.results import US, Measured
-from fourdmem_evals.running import Model
+from fourdmem_evals.runs import Model
 from fourdmem_evals.stats import mean, share
 
 _SYSTEMS = {"slice": US, "history": "the whole history", "none": "no memory"}

@@ -41,8 +41,8 @@ def test_a_note_keeps_the_time_and_room_it_was_given_and_hands_the_room_on(memor
     assert [tie["pinned"] for tie in ties] == [True, True, True]
 
 
-def test_a_note_joins_its_kin_by_meaning_and_stays_when_stored_again(memory):
+def test_a_note_joins_similar_ones_by_meaning_and_stays_when_stored_again(memory):
     memory.store("The car would not start this morning.", at="7,7,7")
-    kin = memory.store("My automobile failed to turn over at dawn; the car would not start.")
-    assert kin.cell[:3] == (7, 7, 7)
+    similar = memory.store("My automobile failed to turn over at dawn; the car would not start.")
+    assert similar.cell[:3] == (7, 7, 7)
     assert memory.store("The car would not start this morning.").cell[:3] == (7, 7, 7)
