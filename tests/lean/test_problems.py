@@ -110,6 +110,18 @@ def test_an_answer_is_held_to_its_gold_or_else_shown(answer, gold, cause):
         assert verdict.details["answers"] == {"p_solution": answer}
 
 
+def test_an_answer_cannot_hide_behind_a_helper():
+    code = "def six := (List.range 4).sum\n" + SUM.replace("sorry", "six", 1).replace(
+        "sorry", "rfl"
+    )
+    shown = check_lean(code, problem=SUM).details["answers"]
+    assert shown == {"p_solution": "six where six := (List.range 4).sum"}
+
+
+def test_a_problem_may_end_where_its_proof_is_to_begin():
+    assert check_lean(f"  {PROOF}", problem=f"{DOUBLE}{CLAIM}\n").cause == "proved"
+
+
 def test_a_program_is_filled_in_among_the_definitions_that_use_it():
     assert check_lean(SIZE, problem=PROGRAM).cause == "proved"
     assert check_lean(f"namespace Task\n{SIZE}end Task", problem=PROGRAM).cause == "proved"

@@ -53,6 +53,7 @@ def rows(setup: Setup) -> Iterator[Row]:
     if repl is None:
         raise SkippedError("needs --peer with a built checkout of the community REPL")
     yield from _samples(setup, repl, None, "", "with no imports")
+    yield from _samples(setup, repl, None, "", "with no imports, the REPL run bare", bare=True)
     project = next((peer for peer in peers if any(peer.rglob("Aesop.olean"))), None)
     if project is None:
         raise SkippedError("needs --peer with a built Lake project that has Aesop")
@@ -72,7 +73,7 @@ def _expect(right: bool, code: str, **options: object) -> None:
 
 
 def _samples(
-    setup: Setup, repl: Path, project: Path | None, header: str, label: str
+    setup: Setup, repl: Path, project: Path | None, header: str, label: str, *, bare: bool = False
 ) -> Iterator[Row]:
     count = setup.size("samples", 32)
     proofs = islice(cycle([*_PROOFS, _BY_AESOP] if project else _PROOFS), count)
@@ -83,7 +84,7 @@ def _samples(
         code, right = sample
         _expect(right, given + code, problem=f"{given}{_CLAIM}  sorry", project=project)
 
-    with _community_repl(repl, project) as ask, ThreadPoolExecutor(cores()) as threads:
+    with _community_repl(repl, project, bare) as ask, ThreadPoolExecutor(cores()) as threads:
         reused = ask({"cmd": given})["env"]
 
         def theirs() -> None:
@@ -101,14 +102,15 @@ def _samples(
 
 @contextmanager
 def _community_repl(
-    repl: Path, project: Path | None
+    repl: Path, project: Path | None, bare: bool
 ) -> Iterator[Callable[[dict[str, object]], dict[str, object]]]:
     toolchain = open_workspace(project).toolchain
+    # `lake exe repl` sets this. Run bare, the REPL starts `lean` for each command, to ask for it.
+    sysroot = {} if bare else {"LEAN_SYSROOT": str(toolchain.root)}
     with subprocess.Popen(
         [*([toolchain.tool("lake"), "env"] if project else []), repl],
         cwd=project,
-        # Without this it would start `lean` for each command, to ask where that is.
-        env=tool_environment(toolchain.tools) | {"LEAN_SYSROOT": str(toolchain.root)},
+        env=tool_environment(toolchain.tools) | sysroot,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -14,6 +14,7 @@ _T = TypeVar("_T")
 
 _HEADER = re.compile(r"\s*(theorem|lemma|example)\s")
 _OPEN_PROOF = re.compile(r"(:=\s*(by\s*)?(sorry\s*)?)?\Z")
+_UNWRITTEN_PROOF = re.compile(r":=(\s*by)?\Z")
 _LAST_DOCSTRING = re.compile(r"^/--(?:(?!-/).)*-/\s*\Z", re.DOTALL | re.MULTILINE)
 _COMMENT_OR_BLOCK = re.compile(
     r"^[ \t]*(?:/-(?:(?!-/).)*-/|--[^\n]*)"
@@ -50,7 +51,8 @@ def make_request(
     if problem is not None:
         if statement is not None or given.strip():
             raise LeanInputError("a problem holds its own statement and definitions: give it alone")
-        given = source_text(problem, "problem")
+        # Prompts end where the proof is to begin.
+        given = _UNWRITTEN_PROOF.sub(r"\g<0> sorry", source_text(problem, "problem").rstrip())
     elif statement is not None and _HEADER.match(statement):
         header = _OPEN_PROOF.sub("", statement.rstrip(), count=1)
         given = problem = f"{given}\n{header} := sorry"
