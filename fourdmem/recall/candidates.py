@@ -25,7 +25,7 @@ _FURTHEST = 20_000
 """How many notes back a search goes, through repeats, for something new."""
 _CAPTURED = {
     "request": (3.0, 0.35, 0.2, 0.15),
-    "edit": (2.6, 2.5, 2.4, 0.3, 0.2, 0.1),
+    "edit": (2.6, 2.5, 2.4, 0.3, 0.2, 0.1, 0.05, 0.05, 0.05, 0.05),
     "run": (2.8, 0.4, 0.15, 0.05),
     "conclusion": (2.0, 0.25, 0.1),
     "summary": (0.9,),
@@ -159,7 +159,7 @@ def _weighed(db: Connection, rows: list[_Row], now: int) -> list[Candidate]:
             )
             worth = max(worth, _FIRST_REQUEST) if requests and tie is requests[-1] else worth
             worth = max(worth, _LAST_TESTS) if tie is tests else worth
-            if source == "run" and worth < _CAPTURED[source][-1]:
+            if source in ("edit", "run") and worth < _CAPTURED[source][-1]:
                 continue
         else:
             tie = rated(db, tie)

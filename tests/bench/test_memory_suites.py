@@ -243,4 +243,4 @@ def test_each_hook_is_timed_beside_its_yardstick(data):
     rows = {row.name: row for row in hooks.run(Setup(data, data, {"rounds": 1}, [6]))}
     assert rows["hook on a prompt, 6 notes"].peer == "one-shot recall"
     edit = rows["hook after an edit, 6 notes"]
-    assert len(rows) == 7 and edit.bar == 1 / 4 and edit.peer_value > 0
+    assert len(rows) == 8 and edit.bar == 1 / 4 and edit.peer_value > 0

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import chdir
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -17,16 +18,18 @@ from typing import Any
 
 from fourdmem.engine import DEFAULT_AGENT
 from fourdmem.program import own_command
-from fourdmem_evals.bench.haystack import Haystack, grown, haystack
+from fourdmem_evals.bench.haystack import Haystack, grown, haystack, opened
 from fourdmem_evals.bench.measure import BrokenError, Row, Setup, seconds, user_environment
 
 SIZES = (1000, 100_000)
 _PYTHON = 'python -c "import json, sqlite3"'
+_KNOWN = "cart.py"
 _RECALL = "one-shot recall"
 _YARDSTICKS = {
     "hook after an edit": (_PYTHON, 1 / 4),
     "hook after a test run": (_PYTHON, 1 / 4),
     "hook after a read": (_PYTHON, 1 / 4),
+    "hook that hands over a file's notes": (_PYTHON, 1 / 4),
     "hook before a call of ours": (_PYTHON, 1 / 4),
     "hook on a prompt": (_RECALL, 1.0),
 }
@@ -38,6 +41,9 @@ def run(setup: Setup) -> Iterator[Row]:
     hay = haystack(setup, sizes[0])
     for size, kept in zip(sizes, grown(setup, hay, sizes), strict=True):
         store = Path(shutil.copytree(kept, setup.scratch / "copy"))
+        (store.parent / _KNOWN).write_text("total = round(a) + round(b)\n")
+        with chdir(store.parent), opened(store) as memory:
+            memory.store(f"{_KNOWN}:1 rounds each part, and so loses cents.", type="finding")
         times: dict[str, list[float]] = defaultdict(list)
         for name, words, sent in _calls(store, hay, 1 + setup.size("rounds", 15)):
             times[name].append(seconds(partial(_run, words, sent)))
@@ -55,7 +61,7 @@ def _calls(store: Path, hay: Haystack, rounds: int) -> Iterator[tuple[str, list[
     options = ["--store", str(store), "--agent", DEFAULT_AGENT]
 
     def hook(event: str, **fields: Any) -> tuple[list[str], bytes]:
-        fields |= {"session_id": "timed", "cwd": str(store.parent)}
+        fields = {"session_id": "timed", "cwd": str(store.parent)} | fields
         return [*own_command(), "hook", event, *options], json.dumps(fields).encode()
 
     def used(tool: str, output: str, **given: str) -> tuple[list[str], bytes]:
@@ -69,6 +75,11 @@ def _calls(store: Path, hay: Haystack, rounds: int) -> Iterator[tuple[str, list[
         yield "hook on a prompt", *hook("user-prompt-submit", prompt=question.text)
         yield _PYTHON, [sys.executable, "-c", "import json, sqlite3"], b""
         yield "hook after a read", *used("Read", output, file_path=path)
+        known = {"tool_name": "Read", "tool_input": {"file_path": _KNOWN}}
+        yield (
+            "hook that hands over a file's notes",
+            *hook("post-tool-use", session_id=path, **known),
+        )
         yield "hook after an edit", *used("Edit", output, file_path=path)
         yield "hook after a test run", *used("Bash", f"{output}3 passed", command=f"pytest {path}")
         yield "hook before a call of ours", *hook("pre-tool-use", tool_use_id=str(number))
