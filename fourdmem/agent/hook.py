@@ -42,8 +42,8 @@ NOTHING_TO_RESUME = (
     " `recall` with a question searches all earlier work."
 )
 _TOOL_EVENTS = ("pre-tool-use", "post-tool-use", "post-tool-use-failure")
-_TURN_ENDS = ("stop", "subagent-stop", "post-compact")
-EVENTS = ("session-start", "user-prompt-submit", *_TOOL_EVENTS, *_TURN_ENDS, "session-end")
+_ENDS = ("stop", "subagent-stop", "task-completed", "post-compact", "session-end")
+EVENTS = ("session-start", "user-prompt-submit", *_TOOL_EVENTS, *_ENDS)
 
 ROOM_BUDGET = 128
 
@@ -123,7 +123,7 @@ class Hook:
 
     def _resume(self) -> str:
         with self._memory() as memory:
-            if not memory.goals():
+            if not memory.goals() and not memory.palace.principles():
                 return HOW_TO_START
             # A store that cannot be written can still be resumed from.
             if os.access(self._store, os.W_OK):

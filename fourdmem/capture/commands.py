@@ -66,6 +66,8 @@ class Command:
         # After a pipe or a semicolon, the exit code is another command's.
         if any(part.end not in ("&&", "") for part in self._parts[runs[-1] : -1]):
             code = None
+        elif code == 0 and re.search(r"\b[1-9]\d* fail", counts):
+            code = -1  # a script that runs the tests may swallow their exit code
         if code is None:
             ending = _ending_told(counts, output)
         else:

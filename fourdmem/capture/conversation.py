@@ -13,6 +13,8 @@ MAX_CAPTURED = 20_000
 _MAX_GOAL = 300
 _SMALL_TALK = 160
 _OUR_GOAL_TOOL = re.compile(r"(?:fourdmem\W*_*|^MCP:)goal$")
+_OUR_GOAL_COMMAND = re.compile(r"fourdmem goal (?!.*--(?:store|agent))")
+_GOAL_SET = re.compile(r"\b(?:new|resumed) plan ([0-9a-f]{8})\b")
 
 
 class Conversation:
@@ -53,6 +55,8 @@ class Conversation:
             said = message.text("last_assistant_message", "prompt_response", "text").strip()
             if len(said) >= (_SMALL_TALK if self.chatting else 1):
                 entries.append(Entry("conclusion", captured(said)))
+        elif message.event == "task-completed" and (task := message.text("task_subject").strip()):
+            entries.append(Entry("todo", captured(task), done=True))
         elif message.event == "post-compact" and not self.parent:
             from fourdmem.capture.prompts import bare_summary
 
@@ -68,12 +72,14 @@ class Conversation:
         return self._signed([Entry("request", note=self.request)] if moved else [], time)
 
     def notice_goal(self, message: Message) -> list[Entry]:
-        """Follow a call of our `goal` tool, whose server may not know whose call it was."""
-        if _OUR_GOAL_TOOL.search(message.text("tool_name")):
-            call = ToolCall(message, "")
-            if not call.failed and (text := text_in(call.input, "text").strip()):
-                is_id = re.fullmatch(r"[0-9a-f]{8,64}", text)
-                return self.take_up(text[:SHORT_OID] if is_id else plan_id(text), message.time)
+        """Follow a call of our `goal`, whose server or command may not know whose call it was."""
+        call = ToolCall(message, "")
+        if _OUR_GOAL_COMMAND.search(call.command) and (said := _GOAL_SET.search(call.output)):
+            return self.take_up(said[1], message.time)
+        text = text_in(call.input, "text").strip()
+        if text and _OUR_GOAL_TOOL.search(call.name) and not call.failed:
+            is_id = re.fullmatch(r"[0-9a-f]{8,64}", text)
+            return self.take_up(text[:SHORT_OID] if is_id else plan_id(text), message.time)
         return []
 
     def _signed(self, entries: list[Entry], time: int | None) -> list[Entry]:

@@ -64,6 +64,11 @@ def test_an_empty_store_gives_one_line_on_how_to_use_it_and_none_is_made(hook, s
     assert list(store_path.iterdir()) == []
 
 
+def test_a_store_with_only_a_principle_is_not_empty(hook, cli):
+    cli("principle", "assert", "Never push to main.")
+    assert "Never push to main." in context_of(hook())
+
+
 def test_another_event_gets_nothing(hook, memory):
     memory.goal("mend the till")
     ran = hook("cwd-changed")

@@ -94,6 +94,8 @@ def test_tasks_are_followed_one_change_at_a_time(window, memory):
     agent.use("TaskUpdate", taskId="8", subject="mend it")
     agent.use("TaskUpdate", taskId="9", status="deleted")
     assert {note.text: note.done for note in memory.list()} == {"read": True, "mend it": False}
+    agent.send("task-completed", task_subject="mend it")
+    assert [note.done for note in memory.list()] == [True, True]
 
 
 def test_assent_and_the_clients_own_prompts_set_no_goal(window, captured, store_path):

@@ -119,6 +119,7 @@ def test_other_commands_are_not(command):
             "`cargo test || true`: passed (3 passed, 0 failed)",
         ),
         ("go test | tail", 0, "ok  a\nFAIL b", "`go test | tail`: failed"),
+        ("./test.sh", 0, "1 failed", "`./test.sh`: failed (1 failed)"),
         ("make; echo done", 0, "done", "`make; echo done`: result unknown"),
         (
             "cd a\ncat > t.py <<E\nx\nE\npytest -k 'a b'",

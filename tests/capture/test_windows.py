@@ -223,3 +223,14 @@ def test_the_server_reads_whose_call_it_is_from_the_wire(window, memory, capture
     two.ask(DOCS)
     anyio.run(store, {"threadId": one.session})
     assert texts(captured(CART)) == [CART, "sum first"]
+
+
+@pytest.mark.parametrize("resumed", [True, False])
+def test_a_goal_set_in_a_shell_that_is_told_nothing_is_followed(window, cli, captured, resumed):
+    agent = window()
+    agent.ask(CART)
+    for _ in range(1 + resumed):
+        said = cli("goal", "round once").out
+    agent.use("run_shell_command", {"llmContent": said}, command="fourdmem goal 'round once'")
+    agent.use("Write", file_path="cart.py")
+    assert texts(captured("round once")) == [CART, "edited cart.py"]
