@@ -14,14 +14,13 @@ from fourdmem.judge.relevance import Case, read
 from fourdmem.judge.score import (
     score_by_model,
     score_by_wording,
-    score_without_goal,
     taught,
     valence,
 )
 from fourdmem.judge.weights import Array, remembering, unit, weights_for, wording_weights
 from fourdmem.storage import ties
 from fourdmem.storage.database import Connection
-from fourdmem.storage.plans import INBOX, PlanRow
+from fourdmem.storage.plans import PlanRow
 
 if TYPE_CHECKING:
     from fourdmem.language.embedder import Embedder
@@ -53,19 +52,17 @@ class Precedents(NamedTuple):
 def judge(
     engine: Engine,
     db: Connection,
-    model: "Embedder | None",
+    model: "Embedder",
     plan: PlanRow,
     text: str,
     vector: Array | None,
 ) -> int:
     """The valence of a note that is about to join the plan: 1 to 7, or -1 to -7."""
-    fitted = weights_for(model) if model else None
+    fitted = weights_for(model)
     wording = wording_weights()
     found = profile(wording, text, vector, fitted.genres if fitted else None)
     case = Case(plan.goal, text, found, profile(wording, plan.goal), [])
-    if plan.goal == INBOX:
-        return valence(score_without_goal(case))
-    if model is None or vector is None:
+    if vector is None:
         return valence(score_by_wording(case))
     embed = remembering(model)
     goal = embed(plan.goal)

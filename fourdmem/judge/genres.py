@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 TYPES: tuple[NoteType | None, ...] = (*get_args(NoteType), None)
 VECTOR_SHARE = 0.3
 """How much a text's vector counts beside its wording."""
+_RULE = TYPES.index("rule")
+_FAIRLY_SURE = 0.55
+"""The least chance at which a note is called a rule, command, to-do or dead end."""
 
 
 class Genre(IntEnum):
@@ -81,8 +84,14 @@ def inference(wording: WordingWeights, found: Profile, given: NoteType | None) -
     if given:
         return Inference(given, float(needs[TYPES.index(given)]))
     substance = found.genres[Genre.WORK] + found.genres[Genre.INSTRUCTION]
-    type_ = TYPES[found.types.argmax()] if substance > 1 / 2 else None
-    return Inference(type_, float(substance * (found.types @ needs)))
+    chances = found.types.copy()
+    # Genres are fitted on far more kinds of text than types, and know better what is no rule.
+    chances[_RULE] = np.sqrt(chances[_RULE] * found.genres[Genre.INSTRUCTION])
+    chances /= chances.sum()
+    need = float(substance * (chances @ needs))
+    likeliest = chances.argmax()
+    is_sure = chances[likeliest] >= _FAIRLY_SURE or TYPES[likeliest] in ("finding", "decision")
+    return Inference(TYPES[likeliest] if is_sure and substance > 1 / 2 else None, need)
 
 
 def profile(

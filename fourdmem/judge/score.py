@@ -1,6 +1,7 @@
 """A note's score: at 0 and above it is kept, and the further from 0 the surer the judge is."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -13,16 +14,21 @@ IN_DOUBT = 0.0
 SURE_ENOUGH = 1.7
 """The least score that is no doubt. A note gets it when nothing speaks against it."""
 SUREST = 7
-CAUTION = 0.85
+CAUTION = 0.75
 """Added to the log-odds of belonging: hiding a working note is worse than letting junk in."""
 ABOUT_THE_GOAL = 0.45
 """A note with this cosine to the goal is kept, however chatty it sounds."""
-EMPTY = 0.5
-"""With this chance of being filler or noise, a note is junk under any goal."""
-CHAT = 0.6
+EMPTY = 0.4
+"""With this chance of being filler or noise, a note is junk."""
+_MOST_BENEFIT, _BENEFIT = 2.0, 0.5
+"""A note that clearly belongs gets the benefit of the doubt, up to a chance of 0.83."""
+CHAT = 0.45
 """The same for chat under a goal that is work, where no model can say what either is about."""
-INSTRUCTION = 0.3
+INSTRUCTION = 0.2
 """With this chance of being a user's instruction, a note is kept under any goal."""
+_WORK_GOAL = -0.5
+_SHORT_WORD = 3
+_IDEOGRAPH_PAIRS = re.compile("(?=([\u4e00-\u9fff]{2}))")
 _VALENCE_PER_POINT = 1.2
 _KNOWN_SCRIPTS = ("LATIN", "CYRILLIC", "CJK", "HIRAGANA", "KATAKANA", "HANGUL")
 _MOST_OTHER_SCRIPT = 0.2
@@ -34,32 +40,29 @@ _RESEMBLES_BAD = 0.4
 _SAME_SUBJECT = 0.5
 
 
-def score_without_goal(case: Case) -> float:
-    """Anything may belong, so only filler and noise are junk."""
-    return _with_genre(case, SURE_ENOUGH)
-
-
 def score_by_wording(case: Case) -> float:
-    """Where no model can read both the goal and the note."""
-    chat = -_odds_above(case.profile.genres[Genre.CHAT], CHAT)
-    may_belong = (
-        case.goal_profile.everyday > -1
-        or not _in_known_script(case.goal)
-        or not _in_known_script(case.text)
-        or shared_words(case.goal, case.text)
-    )
-    return _with_genre(case, max(chat, SURE_ENOUGH) if may_belong else chat)
+    """Where no fitted model can read both the goal and the note."""
+    known = _in_known_script(case.goal) and _in_known_script(case.text)
+    if not known or case.goal_profile.everyday > _WORK_GOAL:
+        return _with_genre(case, SURE_ENOUGH)
+    belongs = -_odds_above(case.profile.genres[Genre.CHAT], CHAT)
+    if belongs < 0 and _share_a_subject(case.goal, case.text):
+        belongs = IN_DOUBT
+    return _with_genre(case, belongs)
 
 
 def score_by_model(weights: ModelWeights, case: Case, seen: Reading, embed: Embed) -> float:
     """With an embedding model that the weights were fitted to."""
     if not readable(seen):
         return score_by_wording(case)
-    belongs = weights.network.score(signals(weights.space, case, seen, embed)) + CAUTION
+    odds = weights.network.score(signals(weights.space, case, seen, embed))
+    belongs, benefit = odds + CAUTION, min(max(_BENEFIT * odds, 0), _MOST_BENEFIT)
     about_the_goal = seen.vector[0] @ seen.vector[-1] >= ABOUT_THE_GOAL
     # One vector says little of what in a log or a file matters to the goal.
     document = len(case.text) > OPENING and case.profile.genres[Genre.CHAT] < CHAT
-    return _with_genre(case, max(belongs, IN_DOUBT) if about_the_goal or document else belongs)
+    if about_the_goal or document:
+        belongs = max(belongs, IN_DOUBT)
+    return _with_genre(case, belongs, benefit)
 
 
 def readable(seen: Reading) -> bool:
@@ -67,13 +70,13 @@ def readable(seen: Reading) -> bool:
     return bool(seen.probes[[0, -1], Probe.UNREADABLE].max() < 0)
 
 
-def _with_genre(case: Case, belongs: float) -> float:
+def _with_genre(case: Case, belongs: float, benefit: float = 0) -> float:
     """What holds under any goal: filler and noise are junk, and an instruction is not."""
     if not _in_known_script(case.text):
         return min(belongs, SURE_ENOUGH)
     genres = case.profile.genres
     empty = genres[Genre.FILLER] + genres[Genre.NOISE]
-    substance = -_odds_above(empty, EMPTY)
+    substance = benefit - _odds_above(empty, EMPTY)
     if len(case.text) > OPENING:
         # What matters may come after the part that was read.
         substance = max(substance, IN_DOUBT)
@@ -81,6 +84,13 @@ def _with_genre(case: Case, belongs: float) -> float:
     score = min(belongs, substance, news)
     instruction = _odds_above(genres[Genre.INSTRUCTION], INSTRUCTION)
     return max(score, instruction) if instruction >= 0 else score
+
+
+def _share_a_subject(goal: str, text: str) -> bool:
+    """Short words are mostly grammar, in any language."""
+    if any(len(word) > _SHORT_WORD for word in shared_words(goal, text)):
+        return True
+    return any(pair in text for pair in _IDEOGRAPH_PAIRS.findall(goal))
 
 
 def _odds_above(chance: float, threshold: float) -> float:

@@ -35,7 +35,7 @@ SECTIONS = {
     "run": 0.15,
     "project rule": 0.12,
     "project": 0,
-    "doubt": 0.5,
+    "doubt": 0,
     "unlikely": 0,
 }
 """In the order shown, each with the share of the budget that it may take while others wait."""

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from fourdmem.judge.genres import Profile
 from fourdmem.judge.relevance import Case, Reading, read, shared_words, signals
 from fourdmem.judge.score import taught, valence
-from fourdmem.judge.weights import Network, Space, unit, weights_for
+from fourdmem.judge.weights import FOLDER, LANDMARK, MODELS, Network, Space, unit, weights_for
 from fourdmem.judge.wording import BUCKETS, OPENING, SHAPES, features
 
 PROFILE = Profile(np.array([0.5, 0.2, 0.1, 0.1, 0.1, 0]), None, 0, -2)
@@ -140,3 +142,17 @@ def test_the_distance_from_the_origin_is_the_notes_own():
 def test_shared_words_are_embedded_as_one_phrase():
     found = signals_of("the cache needs a tune", embed={"tune cache": at(0.6)}.__getitem__)
     assert found[:2].tolist() == pytest.approx([-0.48, 0.48])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_each_fitted_model_is_known_by_its_vector_however_it_was_converted(name):
+    with np.load(FOLDER / f"{name}.npz") as saved:
+        landmark, hidden = saved["landmark"], saved["hidden"]
+    requantized = unit(landmark + np.random.default_rng(0).normal(0, 0.01, len(landmark)))
+    model = Mock(embed_one={LANDMARK: requantized}.__getitem__)
+    assert weights_for(model).network.hidden.tolist() == hidden.tolist()
+    assert len(hidden) - 1 == len(signals_of("words"))
+
+
+def test_a_model_of_another_width_has_no_weights():
+    assert weights_for(Mock(embed_one=lambda _: unit(np.ones(768)))) is None

@@ -38,6 +38,19 @@ def test_types(infer, text, type_):
     assert infer(text).type == type_
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The unit tests of times pass.",
+        "Lunch is at noon.",
+        "The oven runs hot.",
+        "Addition commutes.",
+    ],
+)
+def test_a_terse_statement_is_nothing_to_act_on(infer, text):
+    assert infer(text).type in ("finding", "decision", None)
+
+
 def test_a_successor_needs_rules_and_causes_more_than_details_or_filler(infer):
     rule, cause, detail, filler = (
         infer(text).need for text in ("Never push to the release branch.", CAUSE, DETAIL, "Done!")

@@ -30,7 +30,7 @@ TASKS = {
     "cats": Task(
         "cats",
         "good notes kept and junk kept out",
-        ({"notes"}, {"tasks"}),
+        ({"notes"}, {"tasks", "unanswerable"}),
         embeds=True,
         with_model="lm.runs",
     ),

@@ -73,9 +73,9 @@ class Corpus(NamedTuple):
     pools: dict[str, list[str]]
     lines: list[Line]
 
-    def split(self, held_out: Callable[[str], bool]) -> tuple["Corpus", "Corpus"]:
-        """The part whose goals and loose lines are held out, and the rest."""
-        return self._where(held_out), self._where(lambda name: not held_out(name))
+    def split(self, fold: Callable[[str], int], number: int) -> tuple["Corpus", "Corpus"]:
+        """The part whose goals and loose lines are in that fold, and the rest."""
+        return self._where(lambda x: fold(x) == number), self._where(lambda x: fold(x) != number)
 
     def _where(self, wanted: Callable[[str], bool]) -> "Corpus":
         episodes = (self.public, self.written, self.work, self.plans)

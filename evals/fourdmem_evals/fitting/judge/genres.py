@@ -16,11 +16,12 @@ from fourdmem_evals.fitting.judge.corpus import Line
 GENRE_OF = {"rule": Genre.INSTRUCTION, "request": Genre.INSTRUCTION} | {
     genre.name.lower(): genre for genre in Genre
 }
-TYPE_OF = {type_ or "status": number for number, type_ in enumerate(TYPES)}
-WORDING_C, VECTOR_C, NEED_C = 30, 10, 4
+TYPE_OF: dict[str, int] = {type_ or "status": number for number, type_ in enumerate(TYPES)}
+WORDING_C, VECTOR_C, NEED_C = 30, 10, 6
 """The inverse strengths of regularisation."""
-LOOSE_WEIGHT = 0.4
+LOOSE_WEIGHT = 0.6
 """For types, a loose line counts for less than a note from a task."""
+JUNK_WEIGHT = 0.1
 JOINED = 400
 
 
@@ -63,9 +64,12 @@ def _fit(inputs: Any, lines: Sequence[Line], c: float) -> tuple[Array, Array]:
         for line, goal in zip(lines, goals, strict=True)
     ]
     types = [TYPE_OF.get(line.label) for line in lines]
-    one_hot = np.array([[type_ == each for each in range(len(TYPES))] for type_ in types], float)
+    # Junk counts as a plain note that nobody needs, in case the judge lets it in.
+    junk = [genre is not None and genre > Genre.INSTRUCTION for genre in genres]
+    needed = [False if is_junk else x.needed for x, is_junk in zip(lines, junk, strict=True)]
+    one_hot = np.eye(len(TYPES))[[TYPE_OF["status"] if x is None else x for x in types]]
     with_types = sparse.hstack([sparse.csr_array(inputs), one_hot], "csr")
-    need = fitted(with_types, [line.needed for line in lines], NEED_C)
+    need = fitted(with_types, needed, NEED_C, JUNK_WEIGHT)
     of_type = range(-1 - len(TYPES), -1)
     maps = (
         fitted(inputs, genres, c),

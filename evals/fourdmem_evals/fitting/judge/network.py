@@ -18,11 +18,11 @@ from fourdmem_evals.fitting.judge.genres import fit_vector, fit_wording
 from fourdmem_evals.fitting.judge.space import fit_space
 from fourdmem_evals.tasks.cats import Episode, Note
 
-FOLDS = 4
+FOLDS = 3
 NETWORKS, UNITS, PENALTY = 3, 10, 10
-# A note from another project in the same field looks just like a plan's own next step.
-SOURCE_WEIGHTS = {"other-project": 0, "chatter": 4, "anywhere": 2, "talk-on-topic": 6, "rule": 2}
-PUBLIC_WEIGHT, WRITTEN_WEIGHT, OWN_WEIGHT = 1, 3, 0.5
+# A note from another project in the same field looks much like a plan's own next step.
+SOURCE_WEIGHTS = {"other-project": 0.3, "chatter": 4, "anywhere": 2, "talk-on-topic": 6, "rule": 2}
+PUBLIC_WEIGHT, WRITTEN_WEIGHT, OWN_WEIGHT = 2, 2.5, 0.35
 
 
 class Reader(NamedTuple):
@@ -75,7 +75,7 @@ def fit_network(corpus: Corpus, embed: Embed, multilingual: bool) -> Network:
     inputs, _, _ = _rows(examples, embed, lambda _, found: float((found - centre) @ slope + bias))
     members = [
         MLPClassifier(
-            [UNITS], "tanh", solver="lbfgs", alpha=PENALTY, max_iter=120, random_state=seed
+            [UNITS], "tanh", solver="lbfgs", alpha=PENALTY, max_iter=100, random_state=seed
         ).fit((inputs - centre) / scale, labels, sample_weight=weights)
         for seed in range(NETWORKS)
     ]
@@ -90,7 +90,7 @@ def fit_network(corpus: Corpus, embed: Embed, multilingual: bool) -> Network:
 def _examples(corpus: Corpus, embed: Embed, multilingual: bool) -> Iterator[Example]:
     """Each is read with weights that never saw it, or the network would trust them too much."""
     for fold in range(FOLDS):
-        held, rest = corpus.split(lambda name, k=fold: fold_of(name, FOLDS, "inner") == k)
+        held, rest = corpus.split(lambda name: fold_of(name, FOLDS, "inner"), fold)
         reader = fit_reader(rest, embed, multilingual)
         yield from (Example(each, reader, PUBLIC_WEIGHT) for each in held.public)
         yield from (Example(each, reader, WRITTEN_WEIGHT) for each in held.written + held.work)

@@ -56,8 +56,9 @@ def announces(text: str) -> bool:
 def _claude_code(path: Path) -> Iterator[Labelled]:
     commands = {}
     for row in _rows(path):
-        content = row["message"].get("content") or []
-        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+        said = row["message"].get("content") or []
+        blocks: list[Any] = [{"type": "text", "text": said}] if isinstance(said, str) else said
+        for block in blocks:
             given = block.get("input", {})
             if block["type"] == "text" and row["type"] == "assistant":
                 yield from _said(block["text"])

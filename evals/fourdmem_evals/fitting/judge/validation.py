@@ -45,9 +45,9 @@ def validate(
     corpus: Corpus, unfitted: dict[str, list[Episode]], by: str, embed: Embed, multilingual: bool
 ) -> dict[str, list[Judged]]:
     fold = _folds(corpus, by)
-    judged = defaultdict(list)
+    judged: dict[str, list[Judged]] = defaultdict(list)
     for number in range(FOLDS):
-        held, rest = corpus.split(lambda name, k=number: fold(name) == k)  # type: ignore[misc]
+        held, rest = corpus.split(fold, number)
         reader = fit_reader(rest, embed, multilingual)
         weights = ModelWeights(reader.genres, reader.space, fit_network(rest, embed, multilingual))
         sets = {"work": held.work, "cats/public": held.public, "cats/written": held.written}
@@ -69,7 +69,7 @@ def report(judged: dict[str, list[Judged]]) -> str:
 def _folds(corpus: Corpus, by: str) -> Callable[[str], int]:
     """The fold of a goal or a loose line."""
     sets = (corpus.work, corpus.public, corpus.written)
-    fixed = {}
+    fixed: dict[str, int] = {}
     for number, episodes in enumerate(sets):
         domains = sorted({each.domain for each in episodes})
         if by == "set":
