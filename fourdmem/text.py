@@ -1,5 +1,7 @@
 """What counts as acceptable text, and its limits."""
 
+import re
+
 from fourdmem.errors import BadInputError
 
 DEFAULT_BUDGET = 512
@@ -9,6 +11,11 @@ MAX_QUERY_BYTES = 64 * 1024
 MAX_NAME_BYTES = 256
 RAN_TESTS = "ran tests"
 """How the note on a captured command starts, unless that only built or linted."""
+_NOTHING = (
+    r"(?i)[\W_]*(?:null|nil|none|undefined|nan|n[/.]?a|empty|blank|void|unknown|unset|unused|tbd"
+    r"|string|placeholder|omit(?:ted)?|object object"
+    r"|(?:not|none)[ _](?:applicable|available|provided|given|specified|set|needed))?[\W_]*"
+)
 
 
 def checked_bytes(text: str, what: str, limit: int) -> bytes:
@@ -31,6 +38,11 @@ def _size(count: int) -> str:
         if count >= size:
             return f"{count // size} {unit}"
     return f"{count} bytes"
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether it is what a model sends for an argument that it does not mean to give."""
+    return value.isascii() and len(value) < 24 and re.fullmatch(_NOTHING, value) is not None
 
 
 def counted(count: int, noun: str) -> str:

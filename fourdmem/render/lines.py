@@ -39,7 +39,7 @@ def plain_line(text: str) -> Line:
 
 def quoted(text: str, width: int = 200) -> str:
     """A goal, a name or a fact: masked, on one line, of at most `width` characters and a cut."""
-    return masked(one_line(masked(text, 0, width)) + (CUT if len(text) > width else ""))
+    return one_line(masked(text, 0, width)) + (CUT if len(text) > width else "")
 
 
 def labelled_line(label: str, text: str, most: int) -> Line:
@@ -66,9 +66,6 @@ def note_line(
     def line(width: int) -> Line:
         end = start + width
         shown = CUT * (start > 0) + masked(note.text, start, end) + CUT * (end < len(note.text))
-        if start > 0 or end < len(note.text):
-            # Half a word may look like a credential. Masked only in the reply, it could overrun.
-            shown = masked(shown)
         warning = "[unchecked]" if imitates_mark(shown) else ""
         text = " ".join(
             filter(None, (note.short_oid, date, tag, state, mark or warning, defused(shown)))

@@ -34,9 +34,9 @@ _ISSUED = r"""(?xa)(?<![A-Za-z0-9])(
 _WORD = r"""(?![$<{][A-Z_({]+\b|\$[({]|-|["']\$[A-Z_({])("[^"\n]+"|'[^'\n]+'|[^\s"'`]+)"""
 _MIXED = r"""(?=[^\s"'`]{0,80}\d)(?=[^\s"'`]{0,80}[A-Za-z])(?![$<{/])([^\s"'`]{6,200}?)"""
 """Where a plain word may be anything else, one with letters and digits is taken."""
-_OPTIONS = r"(?:(?:[^\n|;]|(?<=\\)\n){0,300}? )?"
+_OPTIONS = r"(?:(?:(?! && )[^\n|;]|(?<=\\)\n){0,300}? )?"
 _FLAGS = {
-    "-p": "login|mongo|sshpass|twine",
+    "-p": "login|mongo|twine",
     "-P": "sqlcmd|bcp|zip|mosquitto_|ipmitool",
     "-a": "redis-cli|valkey-cli",
     "-w": "ldap",
@@ -61,6 +61,7 @@ _SETTINGS = {
         rf"\b(?:curl|https?|lftp|smbclient) {_OPTIONS}(?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?"
         rf"""["']?[^\s:,%]{{1,200}}[:,%]{_WORD}"""
     ),
+    ("sshpass",): rf"\bsshpass (?:-\w )*?-p ?{_WORD}",
     ("htpasswd", "rabbitmqctl"): (
         rf"(?:htpasswd -\w*b\w* (?:-\w )*\S+|rabbitmqctl (?:add_user|change_password)) \S+ {_WORD}"
     ),
@@ -89,8 +90,8 @@ _SETTINGS = {
     (" login ",): r"\w login (?=[\w.]{0,80}\d)((?:\w\.)?[A-Za-z0-9]{24,})(?!\S)",
     ("pin",): r"\b(?:PIN|[Pp]in code)(?: is|:| ?=) ?(\d{4,12})\b",
 } | {
-    tuple(programs.split("|")): rf"\b(?:un|docker-)?(?:{programs})\w{{0,9}} {_OPTIONS}{flag}"
-    rf"(?:[ =]|(?=\S{{0,80}}\d)){_WORD}"
+    tuple(programs.split("|")): rf"(?<![\w.-])(?:(?<!/)|(?<=bin/))(?:un)?(?:{programs})"
+    rf"\w{{0,9}} {_OPTIONS}{flag}(?:[ =]|(?=\S{{0,80}}\d))(?![\d.:]+:\d){_WORD}"
     for flag, programs in _FLAGS.items()
 }
 """Places where a tool or a protocol takes a credential, by the words that give them away."""
@@ -142,7 +143,8 @@ _STAND_IN = r"""(?x)\[masked.* | (?i:none|null|nil|true|false|undefined|required
 """What stands where a credential would: a variable, a blank, a path, a date."""
 _CODE = r"""(?x)[A-Za-z_][\w.]*[(\[](?:.*[)\]].*)? | (?:[a-z]+|[\w.]*[._]\w*)[(\[][A-Za-z_{]*,?
   | [A-Za-z_]{1,24}(?:\.[A-Za-z_]{1,40}\d?)+\W? | (?:[a-z_][\w.]*\(){2,}
-  | [a-z_]*(?:password|token|secret|key)[a-z_]*[,)]+:? | \w*PrivateKey[A-Za-z]*\W*"""
+  | [a-z_]*(?:password|token|secret|key|credential)[a-z_]*[,)]+:? | _[A-Za-z_]+[,)]+:?
+  | os\.environ/\w+ | \w*PrivateKey[A-Za-z]*\W*"""
 """A call, an attribute, a variable that is passed on, or a type."""
 _CUE = rf"(?i){_PASSWORD}|{_TOKEN}|\blogin\b|\bAUTH\b"
 _NEARBY = r"(?<![^\s\"'`(=:,*])[A-Za-z0-9!@#$%^&*+]{8,200}+(?![\w/(=-]|[.:]\w)"

@@ -14,6 +14,7 @@ from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError
 from fourdmem.render.forgery import one_line
 from fourdmem.render.secrets import masked_object
+from fourdmem.text import is_stand_in
 from fourdmem.times import to_iso, to_ticks
 from fourdmem.verbs import ADDS, Arg, Reply, Tool, verb
 from fourdmem.verbs.files import write_private
@@ -167,7 +168,10 @@ def fact(
         case "who":
             return who(memory, relation, object, at=at)
         case "list":
-            return list_facts(memory, caller, subject or None, relation or None)
+            names = [subject or None, relation or None]
+            if not memory.facts.every(*names):
+                names = [None if name and is_stand_in(name) else name for name in names]
+            return list_facts(memory, caller, *names)
 
 
 def _sum(files: Sequence[Path], at: str | None = None) -> "PortableTrace":

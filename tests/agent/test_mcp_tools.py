@@ -302,6 +302,8 @@ async def test_a_stand_in_for_no_value_earns_no_mark(call, memory, nothing):
     assert ";" not in await call("store", text="null is returned", **given)
     assert [note.standing for note in memory.list()] == [None]
     assert (await call("recall", query="null")).endswith("null is returned")
+    await call("fact", action="learn", subject="api", relation="port", object="80")
+    assert "api port 80" in await call("fact", action="list", subject=nothing, relation=nothing)
 
 
 async def test_a_command_is_run_only_where_the_user_allowed_it(call, memory, tmp_path):

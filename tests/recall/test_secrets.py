@@ -255,6 +255,8 @@ def test_a_credential_is_masked_however_it_is_written_and_only_once(form):
         "3fa9c2d1 asks for a password:\n70f3ad1c The form has two fields.",
         'echo "$TOKEN" | docker login -u ci --password-stdin',
         "| user | password |\n|---|---|\n| ana2024 | required |",
+        "docker run --name mongo -p 27017:27017 image; sshpass -e ssh -p 2222 box",
+        "pytest tests/login -p no:xdist; docker login host && mkdir -p build",
         "openssl req -new -key server2.key; mongod -port 27017; zipinfo a.zip",
     ],
 )
