@@ -1,5 +1,6 @@
 """Checking an answer against the gold answer."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from fourdmem.caller import Caller
@@ -27,6 +28,16 @@ def math_verify(
             needed=True,
         ),
     ] = None,
+    or_gold: Annotated[
+        Sequence[str], Arg("another answer that is right; may be repeated", "G", only="cli")
+    ] = (),
+    rel_tol: Annotated[
+        float | None,
+        Arg("by what share of the gold a number may be off: 0.01 is 1%", "R", only="cli"),
+    ] = None,
+    choice: Annotated[
+        Sequence[str], Arg("the value of option A; repeat it for B, C and so on", "V", only="cli")
+    ] = (),
     timeout: Annotated[
         float, Arg(f"for each check ({DEFAULT_TIMEOUT:g})", "SECONDS", only="cli")
     ] = DEFAULT_TIMEOUT,
@@ -39,15 +50,21 @@ def math_verify(
     """Check an answer against the gold answer."""
     if not 0 < timeout <= MAX_TIMEOUT:
         raise BadInputError(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
+    if rel_tol is not None and not 0 <= rel_tol < 1:
+        raise BadInputError("--rel-tol must be from 0 to below 1, such as 0.01 for 1%")
+    choices = list(choice) or None
     if wants_batch(batch, jobs, scheduler):
-        if (gold, answer) != (None, None):
+        if (gold, answer) != (None, None) or or_gold:
             raise BadInputError("--batch takes the place of --gold and --answer")
         from fourdmem_harness.checkers import math_checker
 
-        return run_batch(str(batch), math_checker(timeout), jobs, scheduler)
+        checker = math_checker(timeout, rel_tol=rel_tol, choices=choices)
+        return run_batch(str(batch), checker, jobs, scheduler)
     if gold is None or answer is None:
         raise BadInputError("give both --gold and --answer, or --batch FILE")
-    verdict = check_math(gold, answer, timeout=timeout)
+    verdict = check_math(
+        [gold, *or_gold], answer, rel_tol=rel_tol, choices=choices, timeout=timeout
+    )
     undecided = "" if verdict.passed or verdict.failed else verdict.reason
     if caller.interface == "mcp":
         text = ": ".join(filter(None, [verdict.verdict.value, undecided]))

@@ -82,7 +82,8 @@ def test_the_timed_answers_are_right_and_wrong_by_turns(pairs):
 
 def test_the_maths_suite_runs(cli, tmp_path):
     (tmp_path / "math").mkdir()
-    (tmp_path / "math" / "gsm8k.jsonl").write_text('{"gold": "1", "answer": "A: 1"}\n')
+    for name in ("gsm8k", "real"):
+        (tmp_path / "math" / f"{name}.jsonl").write_text('{"gold": "1", "answer": "A: 1"}\n')
     sizes = ["--size", "repeat=1", "--size", "symbolic=2", "--size", "lines=3"]
     (suite,) = cli("bench", "maths", "--data", tmp_path, *sizes, "--json").json["suites"]
     assert [(row["name"], row["bar"]) for row in suite["rows"]] == [
@@ -91,6 +92,7 @@ def test_the_maths_suite_runs(cli, tmp_path):
         ("batch of 2 textbook answers", 2),
         ("batch of 1 random formulas", 2),
         ("batch of 3 GSM8K solutions", 5),
+        ("batch of 1 competition answers", 5),
     ]
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from fourdmem_harness.maths.values import UnreadableError
+from fourdmem_harness.maths.structure import readings
+from fourdmem_harness.maths.values import UnreadableError, show, unread_part
 from fourdmem_harness.maths.worker import check_here
 
 
@@ -18,6 +19,18 @@ def gives():
         assert {case: result(function, case) for case in table} == table
 
     return check
+
+
+@pytest.fixture
+def read():
+    def shown(text):
+        """Each reading of a text. One that is not understood in full is refused."""
+        values = readings(text)
+        if part := unread_part(values[0]):
+            raise UnreadableError(part.why)
+        return " | ".join(map(show, values))
+
+    return shown
 
 
 @pytest.fixture

@@ -80,6 +80,9 @@ def test_help_explains_every_option(cli, capfdbinary):
     assert (
         "--gold G the right answer; - reads stdin"
         " --answer A an answer or a whole response; - is stdin"
+        " --or-gold G another answer that is right; may be repeated"
+        " --rel-tol R by what share of the gold a number may be off: 0.01 is 1%"
+        " --choice V the value of option A; repeat it for B, C and so on"
         " --timeout SECONDS for each check (5)"
         " --batch FILE check JSON Lines of {id, gold, answer}; - is stdin"
         " --jobs N workers for a batch (one a core)"

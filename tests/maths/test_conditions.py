@@ -94,7 +94,7 @@ def test_inequalities_match_when_terms_are_moved_or_scaled(gives, same):
         ("1 < 2", "x < 3"): False,
         ("x < 5 cm", "x < 5 km"): False,
         ("x < 500 cm", "x < 5 m"): True,
-        ("1 cm < x < 5 km", "x < 5"): "undecided: this kind of relation cannot be compared",
+        ("1 cm < x < 5 km", "x < 5"): False,
         (r"2x \in (1, 2)", "x < 1"): "undecided: this kind of relation cannot be compared",
     }
     gives(same, table)

@@ -1,5 +1,5 @@
 from fourdmem_harness.maths.expressions import expression
-from fourdmem_harness.maths.reading import readings
+from fourdmem_harness.maths.structure import readings
 from fourdmem_harness.maths.values import UndecidedError
 
 

@@ -125,3 +125,34 @@ def test_no_text_breaks_the_reader(gold, answer):
         found = check_without_worker(*pair)
         assert found is None or found.verdict in ("true", "false", "error")
     assert found is None or found.verdict != "false"
+
+
+PROSE = st.sampled_from(
+    [
+        *("11", "12", r"\boxed{11}", r"\boxed{12}", "$12$", "x = 11", "#### 12", ".", ",", "\n"),
+        *("The answer is", "so", "or", "and", "not", "it is", "we get", "apples", "=", "(", ")"),
+        *("if", "for", "wait", "答案是", "。", "Yes,", "<answer>", "which", "in", ":", "≈"),
+    ]
+)
+
+
+@given(st.lists(PROSE, min_size=1, max_size=10).map(" ".join))
+def test_no_response_is_right_for_two_golds(response):
+    verdicts = [check_here(gold, response) for gold in ("11", "12")]
+    assert not all(verdicts)
+    assert not any("algebra failed" in each.reason for each in verdicts)
+
+
+@given(st.text("bcdfgklmprtvz", min_size=2, max_size=2), st.sampled_from(["a", "o", "u"]))
+def test_a_word_that_nobody_listed_is_never_passed_over(consonants, vowel):
+    word = f"{consonants[0]}{vowel}{consonants[1]}{vowel}zzle"
+    frames = ["The answer is 12 {}.", "The answer is {} 12.", "We {} 12.", r"\boxed{{12}}. {}!"]
+    assert [frame for frame in frames if check_here("12", frame.format(word))] == []
+
+
+@given(
+    st.lists(st.sampled_from([r"\foo", "x", "3", r"\perp", "+", r"\text{ is big }"]), max_size=5)
+)
+def test_a_gold_equals_itself(pieces):
+    gold = " ".join(["a", *pieces, "b"])
+    assert check_here(gold, gold) and check_here(gold, rf"So $\boxed{{{gold}}}$.")

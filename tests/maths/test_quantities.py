@@ -1,10 +1,12 @@
-from fourdmem_harness.maths.reading import readings
-from fourdmem_harness.maths.values import show
+from fourdmem_harness.maths.structure import readings
+from fourdmem_harness.maths.values import UnreadableError, show, unread_part
 from fourdmem_harness.maths.worker import check_here
 
 
 def read(text):
     (quantity,) = readings(text)
+    if part := unread_part(quantity):
+        raise UnreadableError(part.why)
     return show(quantity) + (f" or {show(quantity.measured)}" if quantity.measured else "")
 
 
@@ -21,18 +23,15 @@ def test_a_quantity_is_read_with_its_unit(gives):
         "3rd": "3",
         "4th": "4",
         "$4th$": "4th",
-        "2 hours 30 minutes": "5/2 [hours]",
-        "5 ft 6 in": "11/2 [ft]",
-        r"$1 \text{hr} 30 \text{min}$": "3/2 [hr]",
-        "30 minutes 2 hours": "unreadable: the word 'minutes' is not understood there",
-        "2 km 3 km": "unreadable: no operator stands before 3",
-        "2 km 3 sec": "unreadable: no operator stands before 3",
+        "2 hours 30 minutes": "2 [hours] 30 [minutes]",
+        "5 ft 6 in": "5 [ft] 6 [in]",
+        r"$1 \text{hr} 30 \text{min}$": "1 [hr] 30 [min]",
         "2 million 3 km": "unreadable: the word 'million' is not understood there",
         "2 km 3 xy": "unreadable: no operator stands before 3",
         "5m": "5m or 5 [m]",
         "$5 m$": "5 m or 5 [m]",
         "5 m": "5 [m]",
-        "5m/s": "5m/s or 5 [m s^-1]",
+        "5m/s": "5m/s or 5 [m/s]",
         "1+5%": "1+5%",
         "(1+5)%": "(1+5) * 1/100",
         r"\frac{x}{2}%": r"\frac{x}{2} * 1/100",
@@ -53,6 +52,12 @@ def test_units_and_multipliers_scale_the_value(gives):
         (r"3 \pmod 7", "3 (mod 7)"): "true",
         (r"3 \pmod 7", r"3 \pmod 8"): "false",
         ("150 min", "2 hours 30 minutes"): "true",
+        ("150 min", "30 minutes 2 hours"): "error",
+        ("5 km", "2 km 3 km"): "error",
+        ("2 km", "2 km 3 sec"): "error",
+        ("1 mile", "1.609 km"): "error",
+        ("1 mile", "1.7 km"): "false",
+        ("5 km", "5 cats"): "error",
         ("1/3", "33.333333%"): "true",
         ("1/3", "33.333334%"): "false",
         ("0.03", "(1+2)%"): "true",

@@ -15,7 +15,7 @@ from fourdmem_harness.maths.worker import check_here
         ("[0, 1) U \\{2\\}", "[0, 1) ∪ {2}"),
         ("\\mathbb{R}", "ℝ"),
         ("[[1, 2], [3, 4]]", "matrix([1, 2], [3, 4])"),
-        ("Yes.", '"Yes"'),
+        ("Yes.", '"yes"'),
         ("9" * 300, "9" * 200 + "…"),
     ],
 )
@@ -23,6 +23,7 @@ def test_details_say_what_was_read(answer, shown):
     assert check_here("7", answer).to_json() == {
         "verdict": "false",
         "reason": f"{shown} is not 7",
+        "cause": "different",
         "parsed": {"gold": "7", "answer": shown},
     }
 
@@ -48,8 +49,6 @@ def test_details_say_what_was_read(answer, shown):
         ("±1±2±3±4", "it has over three ± signs"),
         ("\\boxed{1", "its last box is never closed"),
         ("\\boxed{}", "its last box is empty"),
-        ("It is not 4.", "it only says what the answer is not"),
-        ("Well. Hard to say, really.", "it states no answer"),
         ("1" * 10_001, "it is over the limit of 10,000 characters"),
     ],
     ids=lambda value: repr(value[:20]),
@@ -67,16 +66,22 @@ def test_an_unreadable_side_is_an_error_that_names_the_cause(text, cause):
         (
             "8",
             "\\boxed{8} is wrong",
-            "the answer is unclear: it goes on to question its boxed answer",
+            "the answer is unclear: the word 'is' after its box is not understood",
         ),
-        ("8", "not \\boxed{8}", "the answer is unclear: it denies its boxed answer"),
+        ("8", "not \\boxed{8}", "the answer is unclear: the words before its box do not assert it"),
         ("8", "$-\\boxed{8}$", "the answer is unclear: its box is only a part of a formula"),
         (
             "8",
             "\\boxed{8}. The answer is 9.",
-            "the answer is unclear: another is stated after it",
+            "the answer is unclear: another is stated beside it",
         ),
         ("2", "She makes $18 in 2 days.", "the answer is unclear: it ends on several values"),
+        (
+            "4",
+            "It is not 4.",
+            "the answer is unclear: the words before its last value do not assert it",
+        ),
+        ("4", "Well. Hard to say, really.", "the answer is unclear: it states no answer"),
         ("100,200", "200,100", "a comma may be part of a number or may part a list"),
         ("4 apples", "4 pears", "apples and pears may or may not be one unit"),
         ("7", "a + b = 7", "the answer may be a + b or 7"),

@@ -14,17 +14,15 @@ from fourdmem_evals.bench.measure import (
     run_command,
     seconds,
 )
+from fourdmem_evals.tasks.maths import PLAIN_LOOP, Pair
 
 PEER = "Math-Verify"
 _CHECK = (*FOURDMEM, "harness", "math-verify")
-_PLAIN = "import json, sys; from math_verify import parse, verify\n"
-_PLAIN_ONCE = _PLAIN + "print(verify(parse(sys.argv[1]), parse(sys.argv[2])))"
-_PLAIN_LOOP = _PLAIN + (
-    "for case in map(json.loads, open(sys.argv[1])):\n"
-    "    print(verify(parse(case['gold']), parse(case['answer'])))"
+_PLAIN_ONCE = (
+    "import sys; from math_verify import parse, verify\n"
+    "print(verify(parse(sys.argv[1]), parse(sys.argv[2])))"
 )
-
-Pair = tuple[str, str]
+_PLAIN_LOOP = "import sys; sys.stdin = open(sys.argv[1], encoding='utf-8')" + PLAIN_LOOP
 
 
 def run(setup: Setup) -> Iterator[Row]:
@@ -41,6 +39,9 @@ def run(setup: Setup) -> Iterator[Row]:
     yield _batch(setup, "random formulas", list(islice(random_pairs(), lines // 2)), 2)
     solutions = list(islice(_solutions(setup), setup.size("lines", 20_000)))
     yield _batch(setup, "GSM8K solutions", solutions, 5)
+    real = map(json.loads, setup.data_file("math/real.jsonl").read_bytes().splitlines())
+    pairs = [(case["gold"], case["answer"]) for case in islice(real, setup.size("lines", 20_000))]
+    yield _batch(setup, "competition answers", pairs, 5)
 
 
 def _batch(setup: Setup, name: str, pairs: list[Pair], bar: float) -> Row:

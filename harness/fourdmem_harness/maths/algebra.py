@@ -1,6 +1,7 @@
 """Are two expressions equal? `False` needs a point where they differ, and `True` an argument."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 import sympy
 from math_verify import verify
@@ -13,6 +14,7 @@ from fourdmem_harness.maths.values import Group, Quantity, UndecidedError
 
 DIGITS = 1000
 """Constants that no algebra shows equal must agree to this many digits."""
+WHOLE_NUMBERS = range(1, 121)
 _POINTS = ((1, 1, 1), (1, -1, -1), (3, 1, -1), (3, -1, 1), (40, 1, 1), (40, -1, -1))
 """A size, and the signs of every other variable."""
 
@@ -24,6 +26,12 @@ def same_quantity(one: Quantity | Group, other: Quantity | Group) -> bool:
             half_step = sympy.Rational(side.step.numerator, 2 * side.step.denominator)
             return bool(abs(a - b).evalf(30, maxn=DIGITS) <= half_step)
     return equal(a, b)
+
+
+def relative_gap(one: Quantity, other: Quantity) -> Fraction | None:
+    """By what share of `one` the other differs; None unless their ratio is a constant."""
+    gap = abs(expression(other) / expression(one) - 1).evalf(30)
+    return Fraction(str(gap)) if gap.is_Float or gap == 0 else None
 
 
 def _is_endless(number: Expr) -> bool:
@@ -43,6 +51,8 @@ def equal(a: Expr, b: Expr) -> bool:
     difference = a - b
     if difference.is_Rational:
         return bool(difference == 0)
+    if _is_about_integers(difference):
+        return _cancels(difference) or _agree_on_integers(difference)
     values = _samples(difference)
     # One point is enough to refute most wrong answers, and costs less than any algebra.
     if _is_nonzero(next(values), 50):
@@ -54,6 +64,29 @@ def equal(a: Expr, b: Expr) -> bool:
     if _math_verify_agrees(a, b):
         return True
     raise UndecidedError("the two agree wherever they were tried, but no proof was found")
+
+
+def _is_about_integers(difference: Expr) -> bool:
+    """As in ⌈n/2⌉ or (-1)^k, which say nothing of what lies between the whole numbers."""
+    names = {variable.name for variable in difference.free_symbols}
+    signs = any(
+        power.base == -1 and power.exp.free_symbols for power in difference.atoms(sympy.Pow)
+    )
+    stepped = signs or difference.has(sympy.floor, sympy.ceiling, sympy.Mod)
+    return stepped and len(names) == 1 and names <= set("nmkN") and not difference.has(AppliedUndef)
+
+
+def _agree_on_integers(difference: Expr) -> bool:
+    (variable,) = difference.free_symbols
+    # With a large constant in it, as in ⌊n/2000⌋, a difference may start further on.
+    shown = all(max(abs(n.p), n.q) <= 12 for n in difference.atoms(sympy.Rational))
+    for n in WHOLE_NUMBERS:
+        if _is_nonzero(value := difference.xreplace({variable: sympy.Integer(n)}), 50):
+            return False
+        shown = shown and value == 0
+    if not shown:
+        raise UndecidedError("the two agree wherever they were tried, but no proof was found")
+    return True
 
 
 def _cancels(difference: Expr) -> bool:

@@ -6,18 +6,17 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Number, Real
 from string import ascii_uppercase
+from typing import NoReturn
 
-from fourdmem_harness.maths.compare import Engine
-from fourdmem_harness.maths.grade import AnswerKey, grade, stated_answer
+from fourdmem_harness.maths.comparison import Engine
+from fourdmem_harness.maths.verdicts import AnswerKey, grade, stated_answer
 from fourdmem_harness.verdict import Outcome, Verdict
 
 DEFAULT_TIMEOUT = 5.0
 MAX_TIMEOUT = 86_400
 MAX_CHARACTERS = 1_000_000
-SHORT = 3_000
+SHORT = 20_000
 """Longer text is not even read in this process, where nothing could stop a slow reading."""
-_SYMBOLIC = re.compile(r"sqrt|pi\b|\\(?:ln|log|sin|cos|tan|cup)|[-+{(][a-z]\b|[\d\W][a-z][-+^]")
-"""Such a gold all but surely needs algebra, and reading it here first would be wasted."""
 
 Answer = str | int | float | Decimal | Fraction
 Golds = Answer | Sequence[Answer]
@@ -32,11 +31,11 @@ class _BadInputError(Exception):
     pass
 
 
-def _needs_worker(*_: object) -> bool:
+def _needs_worker(*_: object) -> NoReturn:
     raise _NeedsWorkerError
 
 
-_NO_ENGINE = Engine(_needs_worker, _needs_worker)
+_NO_ENGINE = Engine(*[_needs_worker] * 4)
 
 
 def check_math(
@@ -69,8 +68,7 @@ def check_without_worker(
     """The verdict that `check_math` would give, or None if it may take algebra."""
     try:
         key, answer = _key(gold, rel_tol, choices), _text("answer", answer)
-        golds = " ".join(key.golds)
-        if len(golds) + len(answer) > SHORT or _SYMBOLIC.search(golds):
+        if sum(map(len, [answer, *key.golds, *key.choices.values()])) > SHORT:
             return None
         return grade(key, answer, _NO_ENGINE)
     except _BadInputError as error:
@@ -115,15 +113,15 @@ def _options(choices: Choices) -> dict[str, str]:
 
 
 def _text(name: str, side: object) -> str:
-    if not isinstance(side, str | Number):
+    if not isinstance(side, str | int | Number):
         raise _BadInputError(f"the {name} must be text or a number, not {type(side).__name__}")
     if side != side:
         raise _BadInputError(f"the {name} must be text or a number, not nan")
-    text = str(Decimal(side) if type(side) is int else side)
+    text = str(Decimal(side) if isinstance(side, int) and not isinstance(side, bool) else side)
     if len(text) > MAX_CHARACTERS:
         raise _BadInputError(f"the {name} is over the limit of {MAX_CHARACTERS:,} characters")
     return text
 
 
 def _refuse(reason: str) -> Verdict:
-    return Verdict(Outcome.ERROR, reason, bad_input=True)
+    return Verdict(Outcome.ERROR, reason, bad_input=True, cause="bad_input")

@@ -1,5 +1,6 @@
 """Do two equations, inequalities or sets of real numbers say the same?"""
 
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,15 +9,21 @@ from sympy.core.function import AppliedUndef
 
 from fourdmem_harness.maths.algebra import equal
 from fourdmem_harness.maths.expressions import Expr, expression
+from fourdmem_harness.maths.quantities import scale
+from fourdmem_harness.maths.units import measure
 from fourdmem_harness.maths.values import (
     INTERVALS,
     LISTS,
     Group,
+    Measure,
     Named,
     Quantity,
     Relation,
     UndecidedError,
+    Unit,
     Value,
+    parts_of,
+    rebuilt,
 )
 
 _NUMBER_SETS = {
@@ -43,6 +50,12 @@ class _Claim(NamedTuple):
 
 
 def same_condition(one: Value, other: Value) -> bool:
+    units = {part for part in parts_of((one, other)) if isinstance(part, Unit)}
+    if len({unit.factors for unit in units}) > 1:
+        measures = {unit: found for unit in units if (found := measure(unit))}
+        if len(measures) < len(units) or len({each.base for each in measures.values()}) > 1:
+            raise UndecidedError("relations in these units cannot be compared")
+        one, other = rebuilt((one, other), partial(_in_base_units, measures))
     ones, others = _claims(one), _claims(other)
     if ones is not None and others is not None:
         same_joiner = _is_either(one) == _is_either(other)
@@ -66,6 +79,12 @@ def same_condition(one: Value, other: Value) -> bool:
     return _same_set(_region(one), _region(other))
 
 
+def _in_base_units(measures: dict[Unit, Measure], part: object) -> object:
+    if isinstance(part, Quantity) and part.unit:
+        return scale(part, measures[part.unit].size, measures[part.unit].zero)
+    return part
+
+
 def _is_either(value: Value) -> bool:
     return isinstance(value, Group) and value.kind == "or"
 
@@ -79,14 +98,9 @@ def _claims(value: Value) -> list[_Claim] | None:
         return None if None in parts else [claim for part in parts for claim in part or ()]
     if not isinstance(value, Relation):
         return None
-    units = {side.unit for side in value.sides if isinstance(side, Quantity)} - {None}
-    if len(units) > 1 or not set(value.signs) <= {*_RELATIONS, *_FLIPPED}:
+    if not set(value.signs) <= {*_RELATIONS, *_FLIPPED}:
         raise UndecidedError("this kind of relation cannot be compared")
-    # Its unit is a factor, so that x < 5 cm is not x < 5 km.
-    sides = [
-        expression(side) * (side.unit.size if isinstance(side, Quantity) and side.unit else 1)
-        for side in value.sides
-    ]
+    sides = list(map(expression, value.sides))
     return [
         _Claim(right, _FLIPPED[sign], left) if sign in _FLIPPED else _Claim(left, sign, right)
         for sign, (left, right) in zip(value.signs, pairwise(sides), strict=True)

@@ -6,15 +6,18 @@ from being read as a mixed number, and lets all formulas of one shape share one 
 
 import re
 
-from fourdmem_harness.maths.english import FUNCTIONS, GREEK
 from fourdmem_harness.maths.numerals import exact
 from fourdmem_harness.maths.tokens import Tokens
 from fourdmem_harness.maths.values import Atom, Call, Formula, UnreadableError
+from fourdmem_harness.maths.words import FUNCTIONS, GREEK, words
 
 _BRACKETS = {"(": ")", "{": "}", "[": "]", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 _BRACKET_CALLS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _CALLS = ("abs", "floor", "ceil", "factorial", "det")
-_ACCENTS = ("\\bar", "\\overline", "\\vec", "\\hat", "\\tilde", "\\dot", "\\overrightarrow")
+_LETTERS = GREEK | words("hbar ell imath aleph vartheta varrho varsigma varpi")
+_ACCENTS = words(
+    r"\bar \overline \vec \hat \widehat \tilde \widetilde \dot \ddot \overrightarrow \mathcal"
+)
 _ENDS = ("", "+", "-", "*", "/", ",", ")", "}", "]", "⌋", "⌉", "&", "\\\\", "\\end", "\\mod", "\\d")
 
 
@@ -58,7 +61,10 @@ class _Rewriter:
             terms.append(self._term())
         if len(terms) > 1:
             return self._call("add", *terms)
-        return terms[0] if re.fullmatch(r"#\d+#", terms[0]) else self._slot(self._extract(terms[0]))
+        return self._as_slot(terms[0])
+
+    def _as_slot(self, latex: str) -> str:
+        return latex if re.fullmatch(r"#\d+#", latex) else self._slot(self._extract(latex))
 
     def _term(self) -> str:
         latex = self._signs() + self._product()
@@ -92,7 +98,7 @@ class _Rewriter:
             if self._tokens.at_number() and self._tokens.peek(-1) not in (")", "}", "!", "|"):
                 raise UnreadableError(f"no operator stands before {self._tokens.peek()[:20]}")
             factors.append(self._power())
-        return "\\cdot".join(factors)
+        return "\\cdot".join(map(self._as_slot, factors))
 
     def _power(self) -> str:
         latex = self._atom()
@@ -134,7 +140,7 @@ class _Rewriter:
         if token in _BRACKETS:
             inside = self._until(_BRACKETS[token])
             return self._call(_BRACKET_CALLS[token], inside) if token in _BRACKET_CALLS else inside
-        if token.isalpha() or token == "∞" or command in GREEK or token in _ACCENTS:
+        if token.isalpha() or token == "∞" or command in _LETTERS or token in _ACCENTS:
             return self._name(token)
         if command in ("frac", "binom"):
             top, bottom = self._argument(one_digit=True), self._argument(one_digit=True)
@@ -191,7 +197,7 @@ class _Rewriter:
         if self._tokens.peek() in ("(", "{"):
             argument = self._argument()
         else:
-            argument = self._signs() + self._product(until_function=True)
+            argument = self._as_slot(self._signs() + self._product(until_function=True))
         latex = self._call(name, argument) if name in _CALLS else f"(\\{name}{base}({argument}))"
         return _raised(latex, power) if power else latex
 

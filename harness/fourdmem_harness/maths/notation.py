@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from functools import lru_cache
 
-from fourdmem_harness.maths.english import GREEK, is_word
 from fourdmem_harness.maths.values import UnreadableError
+from fourdmem_harness.maths.words import GREEK, in_english, is_word
 
 _DELIMITED = re.compile(
     r"\\[\\$]|\$\$(.{1,2000}?)\$\$|\\\[(.{1,2000}?)\\\]|\\\((.{1,2000}?)\\\)"
     r"|\$((?:\\.|[^$\\\n]){1,2000})\$",
     re.DOTALL,
+)
+# What is left of \frac, \boxed, \times, \right or \neq once a shell or JSON has read the escape.
+MANGLED = re.compile(
+    r"[\x00-\x08\x0b\x0e-\x1f]|\x0c[a-z]|\t(?:imes|ext|frac|heta|an\b|riangle)|\right|\neq\b"
 )
 _TEXT_COMMAND = r"\\(?:text(?:bf|it|rm|normal|sf|tt)?|mbox|mathrm|emph)(?![A-Za-z])\s*"
 _FONT_COMMAND = (
@@ -59,6 +63,12 @@ _SIGNS = {
     " or ": r"\lor \vee ∨",
     " and ": r"\land \wedge ∧",
     "→": r"\to \rightarrow",
+    " for all ": r"\forall ∀",
+    "…": r"\ldots \cdots \dots \dotsb \dotsc ⋯",
+    "Å": r"\AA",
+    "⇔": r"\Leftrightarrow \Longleftrightarrow \iff ⟺",
+    "\\hbar ": "ħ ℏ",
+    "\\ell ": "ℓ",
     "\\frac ": r"\dfrac \tfrac \cfrac",
     "\\binom ": r"\dbinom \tbinom",
     "\\sqrt ": "√",
@@ -83,11 +93,18 @@ _BEFORE_SIGNS: list[_Rewrite] = [
     (r"(?<=\d),\\!\s*(?=\d{3})", "{,}"),
     (r"\\mathbb\s*\{?([RZNQC])\}?", lambda m: "ℝℤℕℚℂ"["RZNQC".index(m[1])]),
     (
-        r"(?s)\\begin\{(align|aligned|equation|gather|cases)\*?\}(.*?)\\end\{\1\*?\}",
-        lambda m: _rows(m[2]),
+        r"(?s)\\left\\\{\s*\\begin\{(array|aligned)\}(?:\{[lcr]+\})?(.*?)\\end\{\1\}\s*\\right\.",
+        lambda m: _rows(m[2], "cases"),
     ),
+    (
+        r"(?s)\\begin\{(align|aligned|equation|gather|gathered|d?cases)\*?\}(.*?)\\end\{\1\*?\}",
+        lambda m: _rows(m[2], m[1]),
+    ),
+    (r"(?s)\\begin\{(array)\}\{l+\}(.*?[=,].*?)\\end\{array\}", lambda m: _rows(m[2], m[1])),
+    (r"\.\.\.", "…"),
+    (r"(?<=\d) ?[µμ](?=[mgsALF]\b)", " u"),
+    ("[①-⑨]+", lambda m: ", ".join(_plain(m[0]))),
     (r"\b(?:np|numpy|math|sympy|sp)\.(?=[a-z])", ""),
-    ("。", "."),
     (r"\bUS ?(?=¤)", ""),
     (r"\bRs\.? ?(?=\d)", "₹"),
     (rf"\^(?:\{{{_ORDINAL}\}}|{_ORDINAL}|\{{(?:st|nd|th)\}}(?<=\d\^....))", ""),
@@ -114,8 +131,13 @@ _AFTER_SIGNS: list[_Rewrite] = [
     (r"^(\([^()]*,[^()]*\))\^\{? ?(?:T|“T”|\\top) ?\}?$", r"\1"),
     (r"^\[(?:(?:-?[\d./]+ )+-?[\d./]+(?:; ?|\]$)){2,}", lambda m: _matlab(m[0])),
     (r"(?<=\d) \\Omega ?$", "“ohm”"),
-    (r"^.*(?:\\(?:Rightarrow|Longrightarrow|implies|therefore)\b|[⇒⟹∴]|^[=-]>) ?", ""),
+    (r"^(?:.*[=<>≤≥].*)?(?:\\(?:(?:Longr|R)ightarrow|implies|therefore)\b|[⇒⟹∴]|^[=-]>) ?", ""),
     (r"(?i)^(?:negative|minus) ", "-"),
+    (r"“? ?(?:is )?not equal to ?”?(?= ?-?\d)", " ≠ "),
+    (r"(?<=\S),? ?“?\b(?:only|respectively|(?:is|are) the only \w+)\.?”?\.?$", ""),
+    (r"(?<=\S) ?\( ?(?:for all )?([a-z](?:, ?[a-z])* ?∈ ?[ℝℤℕℚRZNQ][^()]{0,6})\)$", r" for \1"),
+    (r"\\mu ?“(?=[mgsALF]”)", "“u"),
+    (r"(?<=\d) \\mu +m$", " um"),
     (r"(?i)^(?:(?:approximately|about|exactly) |≈ ?)", ""),
     (r"(?<=[\d}]) ?“?(?:per ?cent|pct)\b”?", "%"),
 ]
@@ -139,9 +161,13 @@ def _is_money(between_dollars: str, following: str) -> bool:
     return following.isdigit() or any(map(is_word, spaced))
 
 
+@lru_cache(maxsize=256)
 def normalize(text: str) -> tuple[str, bool]:
     """The text in our notation, and whether it was delimited as maths."""
-    text = re.sub('[“”"`\u200b-\u200d\u2060\ufeff]', "", text).strip()
+    if MANGLED.search(text):
+        raise UnreadableError("it holds a control character; was a backslash read as an escape?")
+    text = re.sub('[“”"`\u200b-\u200d\u2060\ufeff]', "", unicodedata.normalize("NFC", text))
+    text = re.sub(r"^\$([^$]+)\$$", lambda m: m[0].replace("\n", " "), in_english(text).strip())
     if "\\begin" not in text:
         text = re.sub(r"\\\\(?=[A-Za-z]{2}|[{}()\[\]%])", r"\\", text)
     pieces, position = [], 0
@@ -154,12 +180,28 @@ def normalize(text: str) -> tuple[str, bool]:
     return re.sub(r"(?<!\.)[.,;]$", "", text.strip()).strip(), bool(pieces)
 
 
-def _rows(environment: str) -> str:
-    """Aligned equations as a list, without the working that leads up to solved ones."""
-    joined = re.sub(r"\\\\\s*&?\s*(?==|\\approx)", " ", environment).replace("&", " ")
-    rows = [row.strip(" \n,.") for row in joined.split("\\\\") if row.strip()]
-    solved = list(takewhile(re.compile(r"[A-Za-z](?:_\w)?\s*=").match, reversed(rows)))
-    return environment if "\\begin" in environment else f" {', '.join(solved[::-1] or rows)} "
+def _rows(body: str, environment: str) -> str:
+    """Aligned rows as a list, and each of several cases as "value if condition"."""
+    if "\\begin" in body:
+        return body
+    joined = re.sub(r"\\\\\s*&?\s*(?==|\\approx)", " ", body)
+    rows = [row.strip(" \n,.;&") for row in re.split(r"\\\\(?:\[\w+\])?", joined)]
+    cases = "cases" in environment and all(re.search(r"&(?!\s*=)", row) for row in rows if row)
+    # Rows that lead up to solved ones, as 2x = 10 does to x = 5, are a chain of reasoning.
+    solved = [row for row in rows if re.match(r"[a-z]\s*&?=", row)]
+    if (
+        not cases
+        and len(solved) == 1
+        and solved == rows[-1:]
+        and len(set(re.findall(r"(?<![\\a-z])[a-z]\b", body))) == 1
+    ):
+        rows = solved
+    listed = ("; " if cases else ", ").join(
+        re.sub(r",?\s*&", " if " if cases else " ", row) if cases else row.replace("&", " ")
+        for row in rows
+        if row
+    )
+    return f" ({listed}) " if cases else f" {listed} "
 
 
 def _matlab(matrix: str) -> str:
@@ -176,7 +218,9 @@ def _quote(text: str) -> str:
         r"[A-Za-z][A-Za-z ./'-]*", inside
     ):
         return f" {inside} "
-    return re.sub(r"(?<=[A-Za-z]) (and|or) (?=[A-Za-z])", r"” \1 “", f"“{inside}”")
+    return re.sub(r"(?i) ?\b(and|or)\b ?", lambda m: f"” {m[1].lower()} “", f"“{inside}”").replace(
+        "“”", ""
+    )
 
 
 def _plain(text: str) -> str:
@@ -233,3 +277,20 @@ def split(text: str, separator: str) -> tuple[list[str], list[str]]:
     ends = [*(match.start() for match in found), len(text)]
     parts = [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
     return parts, [match[0].strip() for match in found]
+
+
+def is_blank(text: str) -> bool:
+    """Whether normalized text is no answer at all: bare signs, a gap, or an unclosed brace."""
+    gap = re.search(r"^[^\w∞⦃]*$|[=,] ?(?:$|\))|^(?i:nan)$|/ ?0$", text)
+    return bool(gap) or text.count("{") != text.count("}")
+
+
+def spelling(text: str) -> tuple[str, ...]:
+    """Normalized text without what cannot bear on its meaning: spaces, quotes and spare braces."""
+    text = re.sub(r"\{ ?(\w|\\[A-Za-z]+) ?\}", r" \1 ", re.sub("[“”]", " ", text))
+    text = re.sub(
+        r"(?<![\\A-Za-z])[A-Z][a-z]{2,}", lambda m: m[0].lower() if is_word(m[0]) else m[0], text
+    )
+    return tuple(
+        re.findall(r"\d+(?:\.\d+|,\d{3})*(?:[eE][-+]?\d)?|\\[A-Za-z]+|\S", text.rstrip(". "))
+    )

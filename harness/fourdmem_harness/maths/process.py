@@ -7,7 +7,7 @@ import sys
 import time
 
 from fourdmem_harness.child import Child, ChildEndedError, ChildMemoryError
-from fourdmem_harness.maths.grade import AnswerKey
+from fourdmem_harness.maths.verdicts import AnswerKey
 from fourdmem_harness.pool import Pool
 from fourdmem_harness.verdict import Outcome, Verdict
 

@@ -1,47 +1,70 @@
 """Find the final answer in a whole response: its last box, its stated answer, or its conclusion."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
-from fourdmem_harness.maths import cues
-from fourdmem_harness.maths.notation import normalize
-from fourdmem_harness.maths.prose import (
-    UNDERMINED,
+from fourdmem_harness.maths import words as w
+from fourdmem_harness.maths.notation import MANGLED
+from fourdmem_harness.maths.quantities import unit_after
+from fourdmem_harness.maths.sentences import (
+    CHANGES,
     Found,
+    Sentence,
+    asserts,
+    asserts_box,
     conclusion,
-    is_complete,
     sentences,
-    unit_after,
+    sequel,
+    split_words,
+    unaccounted,
 )
-from fourdmem_harness.maths.reading import readings
-from fourdmem_harness.maths.values import Group, UnreadableError, Words
+from fourdmem_harness.maths.structure import is_readable
+from fourdmem_harness.maths.values import UnreadableError
 
-# What is left of \frac, \boxed, \times, \right or \neq once a shell or JSON has read the escape.
-_MANGLED = re.compile(
-    r"[\x00-\x08\x0b\x0e-\x1f]|\x0c[a-z]|\t(?:imes|ext|frac|heta|an\b|riangle)|\right|\neq\b"
+WINDOW = 3_000
+"""How many characters after a marked answer, or before the end of a response, are read as prose."""
+
+_CALCULATOR_NOTE = re.compile(r"<<[\d(.+-][^<>\n ]{0,200}>>?")
+_TOKEN = re.compile(
+    r"<\|im_start\|>(?:user|assistant)?|<\|\w+\|>|</?s>|</?think>|<eo[ae]>|</answer>"
 )
-_CALCULATOR_NOTE = re.compile(r"<<[\d(.+-][^<>\n ]*>>?")
-_PERCENTAGE = re.compile(
-    r"(?:[^,=]*= ?|\\\(|\$)?([1-9]\d*(?:\.\d+)?)(?:\\\)|\$)? ?(?:\\?%|percent|pct)(?:\\\)|\$)?\.?"
+_DECORATION = re.compile(r"~~[^~\s][^~\n]{0,200}~~|[✅✓✔∎]\ufe0f?|\$\\(?:black)?square\$$|```\w*")
+_CORRUPT = r"[\x00-\x08\x0e-\x1f\ufffd]"
+# A figure, a line of noise, or all that follows once a sampler has gone off the rails.
+_NO_PROSE = re.compile(
+    rf"(?s:\[asy\].*?(?:\[/asy\]|\Z))|(?m:^.*?{_CORRUPT}(?:(?s:.*{_CORRUPT}.*)|.*))"
 )
+_LAYOUT = re.compile(r"\\(?:q?quad|[()\[\],;! \\]|(?:begin|end)\{\w+\*?\})|(?<!\\)\$|\*\*|[&~]")
 _BOX = re.compile(r"\\(?:boxed|fbox|framebox)\b\s*")
 _MARKER = re.compile(
-    r"^[ \t]*(?:####|A:(?!.*\n[ \t]*B:))|(?<= )####(?= *[-$]?\d[\d,./]*\s*\Z)"
-    r"|<answer>|答案[是为：:]+"
+    r"^[ \t]*(?P<own>####|A:(?!.*\n[ \t]*B:))|(?<= )(?P<end>####)(?= *\S{1,30}\s*\Z)"
+    r"|(?P<tag><answer>|【答案】|答案 ?[:：])"
+    r"|答案(?:应该?|就)?[是为选]|(?:故|应|所以|因此)选(?![项择取出])"
     r"|\b(?i:answer|(?:correct|right) (?:option|choice))\b(?:\*\*)?"
-    r"(?: (?:is|would be|should be|must be)\b:?| ?[:=]|[ \t]*$)",
+    r"(?: (?:is|would be|should be|must be)\b:?| ?[:=]| - | (?=\$|\\[(\[])|(?:\*\*)?[ \t]*$)",
     re.MULTILINE,
 )
-_JSON_ANSWER = re.compile(r'"(?:final_)?answer": ?(?:"([^"\n]+)"|([-\d.eE]+))\s*\}\s*(?:```)?\s*$')
+_JSON_ANSWER = re.compile(
+    r'"(?:final_)?answer": ?(?:"((?:[^"\\\n]|\\.)+)"|([-\d.eE]+|true|false|\[[^{}:]*\]))\s*[,}]'
+)
+_ITEM_NUMBER = re.compile(
+    r"(?m)^[ \t*#]*(?:[(（]\w{1,2}[)）]|\d{1,2}[.)]|Step \d+[:.]?)[ *]+(?=[^\W\d])"
+    r"|(?<=[^:\s])\s*\n(?:[(（]\d[)）]|\d\.)\Z"
+)
+_IN_WORDS = re.compile(
+    r"(.*\b(?:is|are|will be)) (?:an? )?\**([A-Za-z-]+(?: [A-Za-z-]+){0,3})[*.!]*$"
+)
+_MID_SENTENCE = (" is", " by", " the", " of", " to", " we", " than", *"+-*/=(")
 _LISTING = r"(?:[\s,;/]|\b(?:and|or|maybe|perhaps|possibly|else|also)\b)*(?:\w+ ?= ?)?"
 _CONTINUED = re.compile(
-    r" ?(?:\^(?!\{?\\circ)|\\(?:pi|sqrt|times|cdot|frac)\b|[+/] ?\d|- ?\d+\$|!(?:\$|\\\)))"
+    r" ?(?:\^(?!\{?\\circ)|\\(?:pi|sqrt|times|cdot|frac)\b|[+/*×] ?\d"
+    r"|- ?\d+(?:\$|\\\)|\.?$)|!(?:\$|\\\)))"
     r"|\d|(?![mgs])[a-z]\b"
 )
-_PRECEDED = re.compile(r"(?:[-\d^]|\\(?:sqrt|frac)\{|[\d}] ?[+/] ?)$")
-_AFTERTHOUGHT = 200
-"""How many characters after an answer a second thought may start."""
+_PRECEDED = re.compile(
+    r"(?:[-\d^]|\\(?:sqrt|frac)\{|[\d}] ?[+/] ?|(?<![<\w/])[a-z] ?[<>] ?|(?:\\neq?|≠) ?"
+    r"|^[\d, ]+, )\Z"
+)
 
 
 class _Box(NamedTuple):
@@ -50,44 +73,33 @@ class _Box(NamedTuple):
     content: str
 
 
-def final_answer(text: str, *, in_percent: bool = False) -> Found:
-    """`in_percent` says that the gold is a percentage, whose sign the answer may leave out."""
+def find_answer(text: str) -> Found:
+    """Raises UnreadableError if the response is empty or mangled, or states no answer."""
     if text.isdecimal():
-        return Found([text])
-    if _MANGLED.search(text):
-        raise UnreadableError("it holds a control character; was a backslash read as an escape?")
-    if "<think>" in text.rpartition("</think>")[2] and not is_complete(text):
-        return Found([], unfinished=True)
-    calculated = _CALCULATOR_NOTE.search(text)
+        return Found(text, bare=True)
+    if "<think>" in text.rpartition("</think>")[2] and not _is_complete(text):
+        return Found("")
+    calculated = "<<" in text and _CALCULATOR_NOTE.search(text)
     text = _visible(text)
-    if not text:
+    if not text.strip():
         raise UnreadableError("it is empty")
-    boxes = _boxes(text)
-    if marked := _boxed_answer(text, boxes) if boxes else _stated_answer(text):
-        return _with_bare_percentage(_with_percent_sign(marked) if in_percent else marked)
+    if "\boxed" in text or (len(text) < 40 and MANGLED.search(text) and "\n" not in text):
+        raise UnreadableError("it holds a control character; was a backslash read as an escape?")
+    if '"' in text and text.rstrip("` \n").endswith("}") and (fields := _JSON_ANSWER.findall(text)):
+        answers = ["".join(field).replace('"', "") for field in fields]
+        return _statement(answers[-1], ["answer", "is"])._replace(restated=answers[:-1])
+    if boxes := _boxes(text):
+        return _boxed(text, boxes)
+    if found := _stated(text):
+        return found
     # A solution in GSM8K's format ends on a marked answer, so this one ran out of tokens.
-    if calculated and not re.search(r"[a-z]\.$", text):
-        return Found([], unfinished=True)
-    return _whole(text) or _with_bare_percentage(conclusion(text))
+    if (calculated and not re.search(r"[a-z]\.$", text[-2:])) or re.search(r"<<\S*$", text[-99:]):
+        return Found("")
+    return _unmarked(text)
 
 
-def is_percentage(answer: str) -> bool:
-    return bool(_PERCENTAGE.fullmatch(answer))
-
-
-def _with_percent_sign(found: Found) -> Found:
-    """Asked "what percentage", a model boxes 20 for 20%. A number up to 1 may be the share."""
-    number = normalize(", ".join(found.candidates))[0]
-    if re.fullmatch(r"\d+(?:\.\d+)?", number) and float(number) > 1:
-        return found._replace(also=[f"{number}%"])
-    return found
-
-
-def _with_bare_percentage(found: Found) -> Found:
-    """Asked "what percentage", a model says 20% where the data set's gold says 20."""
-    if len(found.candidates) == 1 and (percentage := _PERCENTAGE.fullmatch(found.candidates[0])):
-        return found._replace(also=[percentage[1]])
-    return found
+def _is_complete(text: str) -> bool:
+    return text.rstrip().endswith(tuple(".!?$*)]}。"))
 
 
 def _visible(text: str) -> str:
@@ -95,17 +107,12 @@ def _visible(text: str) -> str:
     thinking, _, after = text.rpartition("</think>")
     text = after if after.strip() else thinking
     if "<" in text:
-        text = re.sub(r"<\|im_start\|>(?:user|assistant)?|<\|\w+\|>|</s>|<think>", "", text)
-        text = _CALCULATOR_NOTE.sub("", text.replace("</answer>", "\n"))
-    if field := _JSON_ANSWER.search(text):
-        text = "#### " + (field[1] or field[2])
-    if "```" in text:
-        text = re.sub(r"(?m)^```\w*$", "", text)
-    return (
-        re.sub(r"~~[^~\s][^~\n]*~~|[✅✓✔∎]\ufe0f?|\$\\(?:black)?square\$$", "", text)
-        .replace("\r\n", "\n")
-        .strip()
-    )
+        text = _CALCULATOR_NOTE.sub("", _TOKEN.sub("\n", text))
+    if "```" in text and "\\boxed" in text.partition("```")[0]:
+        text = re.sub(r"(?s)```(?:(?!\\boxed).)*?```", "", text)
+    if "~~" in text or "```" in text or "square$" in text or not text.isascii():
+        text = _DECORATION.sub("", text)
+    return text.replace("\r\n", "\n").strip(" \n\r")
 
 
 def _boxes(text: str) -> list[_Box]:
@@ -132,58 +139,41 @@ def _closing_brace(text: str, start: int) -> int:
     raise UnreadableError("its last box is never closed")
 
 
-def _boxed_answer(text: str, boxes: list[_Box]) -> Found:
+def _prose(text: str) -> str:
+    """Text beside a box, without the delimiters that the box may have split."""
+    text = re.sub(r"\\(?:text\w*|math(?:rm|bf)|operatorname|mbox) ?\{([^{}]*)\}", r" \1 ", text)
+    text = _LAYOUT.sub(" ", re.sub(r"(?<![\w}^_])\{~?([A-Za-z]+)\}", r" \1", text))
+    return w.in_english(re.sub(" / ?", "/", re.sub(" +", " ", text)))
+
+
+def _boxed(text: str, boxes: list[_Box]) -> Found:
     """The last box, with those that are listed beside it."""
     last = first = boxes.pop()
     if not last.content:
         raise UnreadableError("its last box is empty")
-    answer, seen, gap = _labelled(text, last), {last.content}, ""
+    listed, contents, gap = {_labelled(text, last): ""}, {last.content}, ""
     while boxes:
-        gap = _without_delimiters(text[boxes[-1].end : first.start])
+        gap = _prose(text[boxes[-1].end : first.start][-WINDOW:])
         if not re.fullmatch(_LISTING, gap[:200]):
             break
         first = boxes.pop()
-        item = _labelled(text, first)
-        if first.content not in seen or ("=" in gap and item not in answer):
-            answer = f"{item} {'or' if 'or' in gap else ','} {answer}"
-        seen.add(first.content)
-    doubt = _doubt_about_box(text[: first.start][-200:], text[last.end :])
-    if boxes and boxes[-1].content not in seen and _offers_another(gap):
-        doubt = "it offers more than one boxed answer"
-    unit = unit_after(_without_delimiters(text[last.end :][:200]))
-    boxed = f"\\({last.content if answer == _labelled(text, last) else answer}\\){unit}"
-    return Found([boxed], doubt, restated=_restatement(text[last.end :]))
-
-
-def _offers_another(gap: str) -> bool:
-    return cues.hedges(gap[-60:]) and not cues.retracts(gap) and "actually" not in gap.lower()
-
-
-def _doubt_about_box(before: str, after: str) -> str:
-    if _CONTINUED.match(after) or _PRECEDED.search(before):
-        return "its box is only a part of a formula"
-    before, after = _without_delimiters(before), _without_delimiters(after)
-    if re.search(r"(?:(?<![<\w/])[a-z] ?[<>]|\bis (?:less|more|greater) than)\s*$", before):
-        return "its box is only a bound"
-    if cues.denies(before):
-        return "it denies its boxed answer"
-    if re.search(r"\d\W*\bor\s*$", before) or re.match(r"\W*or\b\W*(?:\w+ )?[\d\\]", after):
-        return "it offers another answer beside the boxed one"
-    return "it goes on to question its boxed answer" if cues.retracts(after) else ""
-
-
-def _restatement(after_box: str) -> list[str]:
-    stated = _stated_answer(after_box)
-    return list(stated.candidates) if stated and not stated.doubt else _afterthought(after_box)
-
-
-def _afterthought(later: str) -> list[str]:
-    """The value on which a response ends, if it has second thoughts after giving its answer."""
-    if cues.reconsiders(later[:_AFTERTHOUGHT]):
-        with suppress(UnreadableError):
-            found = conclusion(later.lstrip("$\\)]. "))
-            return [] if found.doubt == UNDERMINED else list(found.candidates)
-    return []
+        if first.content not in contents or "=" in gap:
+            listed.setdefault(_labelled(text, first), " or " if "or" in gap else ", ")
+        contents.add(first.content)
+    answer = "".join(item + joint for item, joint in reversed(listed.items()))
+    answer = answer if len(listed) > 1 else last.content
+    before, after = text[max(0, first.start - 300) : first.start], text[last.end :]
+    if _CONTINUED.match(after) or _PRECEDED.search(before[-40:]):
+        return Found("", "its box is only a part of a formula")
+    found = _around_box(answer, before, after)
+    earlier = [box.content for box in boxes[-20:] if box.content not in (*contents, "")]
+    if earlier and found.answer:
+        found = _with_earlier_boxes(found, [*dict.fromkeys(earlier), answer], gap)
+    again = _stated(after)
+    if again and again.answer.rstrip(".!").lower() not in w.CONFIRMATIONS - {"yes", "true"}:
+        doubt = found.doubt or (again.doubt and "it states another answer after its box")
+        return found._replace(doubt=doubt, restated=[*found.restated, *filter(None, again[:1])])
+    return found
 
 
 def _labelled(text: str, box: _Box) -> str:
@@ -191,55 +181,126 @@ def _labelled(text: str, box: _Box) -> str:
     return label[0] + box.content if label else box.content
 
 
-def _without_delimiters(text: str) -> str:
-    return re.sub(r"\\text\{([^{}]*)\}|\\q?quad|\\[()\[\],; ]|[$*]", lambda m: m[1] or " ", text)
+def _around_box(content: str, before: str, after: str) -> Found:
+    """The content of a box with its unit, in the light of its sentence and of those after it."""
+    lead = Sentence(re.split(r"[.?!]\s|\n(?=\s*\S)", _prose(before[-160:]).strip() + " ")[-1])
+    restated = []
+    if [word for word in lead.words if word not in w.ADVERBS][-1:] == ["or"]:
+        restated = [value.split("=")[-1] for value in lead.values.values()][-1:]
+    elif not asserts_box(lead.words):
+        return Found("", "the words before its box do not assert it")
+    after = " " + _prose(_NO_PROSE.sub("", after[:WINDOW])).lstrip(" ")
+    unit = unit_after(after)
+    rivals = [content] if "illion" in unit or "thousand" in unit else []
+    answer = f"\\({content}\\)" + re.sub(r"\b[A-Za-z]\b", r"\\text{\g<0>}", unit)
+    if not re.search(r"[\w?❌✗✘]", after := after[len(unit) :]):
+        return Found(answer, rivals=rivals, restated=restated)
+    # The dot stands for the box, so that the rest of its sentence comes first even if empty.
+    rest, *later = sentences("∙" + re.sub(r"^ *(?=[A-Z][a-z]+(?:[,.!:]| [a-z]))", "\n", after))
+    tail = Sentence(rest[1:])
+    values = list(tail.values.values())
+    # An equation beside the box, as in "and y = 4", offers no other value for it.
+    words = ["so" if "=" in tail.values.get(n, "") else each for n, each in enumerate(tail.words)]
+    if [word for word in tail.words if word not in {*",(", *w.ADVERBS}][:2] == ["or", "§"]:
+        restated.append(values[0])
+    elif word := unaccounted(words, boxed=True, counted=bool(unit)):
+        doubt = f"the word {word!r} after its box is not understood"
+        return Found("" if word in CHANGES else answer, doubt, values)
+    return sequel(Found(answer, rivals=rivals, restated=restated), later, marked=True)
 
 
-def _stated_answer(text: str) -> Found | None:
+def _with_earlier_boxes(found: Found, contents: list[str], gap: str) -> Found:
+    """Other boxes are other answers, tries that were given up, or other parts of the answer."""
+    parts = f"\\({', '.join(contents)}\\)"
+    near = set(split_words(re.split(r"[.?!]\s", gap)[-1][-80:]))
+    if near & {"or", "also", "maybe", "perhaps", "possibly", "alternatively", "could", "might"}:
+        return found._replace(doubt="it offers more than one boxed answer", rivals=contents)
+    if w.SECOND_THOUGHTS.intersection(split_words(gap)):
+        return found
+    joined = "and" in near and len(gap) < 80 and "." not in gap and near.isdisjoint(w.ADVERBS)
+    if joined or near & {"if", "otherwise"}:
+        return found._replace(answer=parts, rivals=contents)
+    return found._replace(also=[parts])
+
+
+def _stated(text: str) -> Found | None:
     """What follows the last `####`, `A:` or "the answer is"."""
-    markers = list(_MARKER.finditer(text))
-    if not markers:
-        return None
-    marker = markers[-1]
-    tail = text[marker.end() :].lstrip(" \t\n:*")
-    if not tail or (marker[0].strip() == "####" and re.match(r"[A-Za-z]{2}.*\n|\d\. ", tail)):
-        return None
-    if tail.isdecimal() and marker[0] in ("A:", "####"):
-        return Found([tail])
-    statement, *rest = sentences(tail)
-    found = _whole(statement) or conclusion(statement, stated=True)
-    lead = re.split(r"[\d$\\]", tail)[0]
-    # After a colon a whole sentence may follow, so there only a distance from the value counts.
-    governed = marker[0].endswith((" is", " be")) or lead.endswith(" from ")
-    if governed and cues.qualifies(f"is {lead}"):
-        found = found._replace(doubt=found.doubt or "the words before its answer change it")
-    if cues.retracts(" ".join(rest)):
-        return found._replace(doubt="it goes on to question its answer")
-    own_line = marker[0].strip() in ("A:", "####")
-    before = sentences(text[: marker.end()][-200:])[-1]
-    if not own_line and (cues.doubts(before) or cues.is_reported(before)):
-        return found._replace(doubt="it does not commit to its answer")
-    return found._replace(restated=_afterthought(" ".join(rest)))
+    for marker in reversed(list(_MARKER.finditer(text))[-3:]):
+        tail = text[marker.end() :].lstrip(" \t\n:：*")
+        if tail.isdecimal() and marker["own"]:
+            return Found(tail)
+        if not tail and marker[0].endswith("is"):
+            return Found("")
+        heading = marker["own"] == "####" and re.match(r"[A-Za-z]{2}.*\n|\d\. ", tail)
+        if heading or not tail.strip(". \n"):
+            continue
+        statement, *later = sentences(w.in_english(tail[:WINDOW].replace("【", "\n【")))
+        while later and (statement.endswith((":", ",")) or _are_items(statement, later[0])):
+            statement += " " + later.pop(0)
+        return sequel(_statement(statement, _lead(text, marker)), later, marked=True)
+    return None
 
 
-def _whole(text: str) -> Found | None:
-    """The text itself, if it is nothing but an answer."""
-    text = re.sub(r"^(\*{1,2}|__)(.+)\1(\.?)$", r"\2", text.strip())
-    if text.count("**") == 1:
-        text = re.sub(r"\*\*\.?$", "", text)
-    if "\n" in text and not re.match(r"\$\$|\\[\[(]|\$?\\begin", text):
-        return None
-    try:
-        value = readings(text)[0]
-    except UnreadableError:
-        return None
-    # "Option B" and "It is even" are sentences about an answer, and `conclusion` knows them.
-    if isinstance(value, Words) and re.search(r".\b[A-E]\b|\b(?:is|are)\b", value.text):
-        return None
-    if isinstance(value, Group) and re.search(
-        r"\b(?!and|or)[a-z]{2,} [A-E]\.?$| is [A-Za-z]", text
-    ):
-        return None
-    if isinstance(value, Group) and len({isinstance(item, Words) for item in value.items}) > 1:
-        return None
-    return None if re.match(r"(?i)(?:yes|no), ", text) else Found([text])
+def _lead(text: str, marker: re.Match[str]) -> list[str]:
+    """The words of a marker's sentence, up to its end."""
+    if marker.lastgroup:
+        return ["answer", "is"]
+    before = sentences(w.in_english(text[max(0, marker.start() - 200) : marker.end()]))[-1]
+    lead = Sentence(before.rstrip(":")).words
+    if marker[0].isascii() and lead[-1] in ("is", "be"):
+        return lead
+    return [*w.DOUBTS.intersection(lead[-4:]), "answer", ":"]
+
+
+def _are_items(*lines: str) -> bool:
+    return all(re.match(r"[-*•] |\(?\w[.)](?: |$)", line) for line in lines)
+
+
+def _without_emphasis(text: str) -> str:
+    text = re.sub(r"^(\*{1,2}|__)([^*_].{0,999}?)\1(?=[.,]|$)", r"\2", text.strip())
+    return re.sub(r"\*\*\.?$", "", text) if text.count("**") == 1 else text
+
+
+def _statement(text: str, lead: list[str]) -> Found:
+    """The answer in a text that the words `lead` introduce."""
+    bare = _without_emphasis(text)
+    sentence = Sentence(text)
+    if not sentence.values or is_readable(bare):
+        doubt = "" if asserts(lead) else "the words before its answer do not assert it"
+        return Found(bare, "it asks a question" if bare.endswith("?") else doubt)
+    # After a colon, a whole sentence may follow.
+    if lead[-1:] == [":"] or "is" in sentence.words[: min(sentence.values)]:
+        lead = lead if w.DOUBTS.intersection(lead) else []
+    sentence.words = lead + sentence.words
+    sentence.values = {at + len(lead): value for at, value in sentence.values.items()}
+    return conclusion(sentence)._replace(whole=bare)
+
+
+def _unmarked(text: str) -> Found:
+    """The whole text if it is nothing but an answer, or else its last sentence with a value."""
+    lines = "\n" in text and not re.match(r"\$\$|\\[\[(]|.*\\begin", text[:200])
+    whole = _without_emphasis(text) if len(text) <= WINDOW else ""
+    if whole and not lines and is_readable(whole):
+        return Found(whole, bare=True)
+    parts = sentences(w.in_english(_ITEM_NUMBER.sub("", text[-WINDOW:]))) or [text]
+    if not any(map(w.is_word, Sentence(w.in_english(text[:WINDOW])).words)):
+        if len(parts) == 1 or not lines:
+            return Found(text, bare=True)
+        if "=" not in text:
+            return Found(parts[-1], restated=parts[:-1], whole=whole)
+    found, values = Found("", "it states no answer"), {}
+    for n in reversed(range(len(parts))):
+        if values := (sentence := Sentence(parts[n])).values:
+            found = sequel(conclusion(sentence), parts[n + 1 :], marked=False)
+            break
+    if not values and len(parts) == 1 and (said := _IN_WORDS.search(text[-200:])):
+        found = _statement(said[2], split_words(said[1]))
+    broken = not _is_complete(text) and (len(parts) > 1 or text.endswith(_MID_SENTENCE))
+    if broken and (found.doubt or not found.answer):
+        last = (
+            sentence.values
+            if values and n == len(parts) - 1 and not text.endswith(_MID_SENTENCE)
+            else {}
+        )
+        found = Found("", rivals=[value.split("=")[-1] for value in last.values()])
+    return found._replace(whole=whole)

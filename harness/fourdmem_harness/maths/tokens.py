@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fourdmem_harness.maths.english import MATH_NAMES, QUANTITY_WORDS, is_word
 from fourdmem_harness.maths.numerals import DECIMAL
 from fourdmem_harness.maths.values import UnreadableError
+from fourdmem_harness.maths.words import MATH_NAMES, OPERATORS, is_word
 
 _TOKEN = re.compile(rf"{DECIMAL}|\\\\|\\[A-Za-z]+|[A-Za-z]+|!!|\S")
 _NAMES = "|".join(sorted(MATH_NAMES, key=len, reverse=True))
@@ -14,6 +14,7 @@ _SPELLINGS = [
     (r"\\?\blog(2|10)(?=\()", r"\\log_{\1}"),
     (r"\\?\bcbrt\b", r"\\sqrt[3]"),
     (r"¤(?=\d)", ""),
+    (r"(?<=\d)\.(?= ?[-+*/)])", ""),
     (r"(?<=\d) x (?=\d)", "*"),
     (r"\{([^{}]+)\\choose([^{}]+)\}", r"\\binom{\1}{\2}"),
     (r"\{([^{}]+)\\over\b([^{}]+)\}", r"\\frac{\1}{\2}"),
@@ -115,7 +116,7 @@ def _cut(match: re.Match[str]) -> Iterator[str]:
     among_words = re.search(rf"\w {run}|{run} \w", around) and letters == len(run)
     if not (is_word(run) and not run.isupper() and (letters > 3 or among_words)):
         yield from (piece if len(piece) == 1 else f"\\{piece}" for piece in pieces)
-    elif re.search(rf"[-+*/] ?{run}", around) and not among_words and run not in QUANTITY_WORDS:
+    elif re.search(rf"[-+*/] ?{run}", around) and not among_words and run not in OPERATORS:
         yield run
     else:
         raise UnreadableError(f"the word {run[:20]!r} is not understood there")

@@ -1,7 +1,8 @@
 """What an answer is read into."""
 
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class UnreadableError(Exception):
@@ -30,9 +31,18 @@ Atom = Fraction | str | Formula | Call
 
 class Unit(NamedTuple):
     text: str
+    factors: tuple[tuple[str, int], ...]
+    """Each name with its power."""
+    sure: bool = True
+    """False if it is neither a usual symbol nor a plural, and so counts only if Pint knows it."""
+
+
+class Measure(NamedTuple):
+    """`n` of a unit are `n * size + zero` of these base units."""
+
     size: Fraction
-    """In the base units of its dimensions."""
-    dimensions: frozenset[tuple[str, int]]
+    zero: Fraction
+    base: frozenset[tuple[str, float]]
 
 
 class Quantity(NamedTuple):
@@ -43,15 +53,33 @@ class Quantity(NamedTuple):
     unit: Unit | None = None
     measured: "Quantity | None" = None
     """The reading of `5m` as metres, for when the other side has a unit."""
+    rest: "Quantity | None" = None
+    """The 30 minutes of `2 hours 30 minutes`."""
+    rel_tol: Fraction = Fraction(0)
 
 
 class Words(NamedTuple):
     text: str
 
 
+class Reply(NamedTuple):
+    """Yes or no, and the words and values with which it goes on."""
+
+    yes: bool
+    content: frozenset[str]
+
+
+class Unread(NamedTuple):
+    """A part that is not understood. It equals the same text, and differs from nothing."""
+
+    text: str
+    why: str
+
+
 class Group(NamedTuple):
     kind: str
-    """Its two brackets, or `,` `or` `:` `∪` `∩` `∖` `matrix`, or a named set such as `ℝ`."""
+    """Its two brackets; `,` `or` `:` `∪` `∩` `∖` `matrix`; a named set such as `ℝ`; `parts` for
+    labelled parts; `if` for a value and its conditions; or `=` for the steps of a calculation."""
     items: tuple["Value", ...]
 
 
@@ -61,14 +89,28 @@ class Relation(NamedTuple):
 
 
 class Named(NamedTuple):
-    """`x = 3`, or `x ∈ [0, 1]`."""
+    """`x = 3`, `x ∈ [0, 1]`, or `Minimum: 3`, whose name is in “quotes”."""
 
     name: str
     value: "Value"
     equation: Relation | None
 
 
-Value = Quantity | Words | Group | Relation | Named
+class Domain(NamedTuple):
+    """Of a variable, as in "for all positive integers n". What is not said is empty."""
+
+    numbers: str = ""
+    sign: str = ""
+
+
+class Family(NamedTuple):
+    """A value whose variables are declared."""
+
+    value: "Value"
+    domains: Mapping[str, Domain]
+
+
+Value = Quantity | Words | Reply | Unread | Group | Relation | Named | Family
 
 LISTS = (",", "or")
 COLLECTIONS = (*LISTS, "{}")
@@ -81,13 +123,39 @@ def is_group(value: Value, *kinds: str) -> bool:
     return isinstance(value, Group) and value.kind in kinds
 
 
+def parts_of(value: Any) -> Iterator[Any]:
+    """The value and all that is nested in it."""
+    yield value
+    if isinstance(value, tuple):
+        for part in value:
+            yield from parts_of(part) if isinstance(part, tuple) else ()
+
+
+def unread_part(value: Value) -> Unread | None:
+    return next((part for part in parts_of(value) if isinstance(part, Unread)), None)
+
+
+def rebuilt(value: Any, change: Callable[[Any], Any]) -> Any:
+    """The value with `change` applied to all that is nested in it, from the inside out."""
+    if not isinstance(value, tuple):
+        return value
+    parts = [rebuilt(part, change) for part in value]
+    return change(type(value)(*parts) if hasattr(value, "_fields") else tuple(parts))
+
+
 def show(value: Value) -> str:
     """The reading, for a person to check."""
     match value:
-        case Quantity(text, unit=unit):
-            return f"{text} [{unit.text}]" if unit else text
+        case Quantity(text, unit=unit, rest=more):
+            return (f"{text} [{unit.text}]" if unit else text) + (f" {show(more)}" if more else "")
         case Words(text):
             return f'"{text}"'
+        case Reply(yes):
+            return '"yes"' if yes else '"no"'
+        case Unread(text):
+            return text
+        case Family(member, domains):
+            return f"{show(member)} for {', '.join(domains)}"
         case Named(name, named):
             return f"{name} = {show(named)}"
         case Relation(sides, signs):
@@ -99,4 +167,4 @@ def show(value: Value) -> str:
                 return kind[0] + ", ".join(shown) + kind[1]
             if kind == "matrix":
                 return f"matrix({', '.join(shown)})"
-            return (", " if kind == "," else f" {kind} ").join(shown) or kind
+            return (", " if kind in (",", "parts") else f" {kind} ").join(shown) or kind

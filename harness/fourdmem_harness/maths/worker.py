@@ -10,13 +10,14 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-from fourdmem_harness.maths.algebra import same_quantity
-from fourdmem_harness.maths.compare import Engine
+from fourdmem_harness.maths.algebra import relative_gap, same_quantity
+from fourdmem_harness.maths.comparison import Engine
 from fourdmem_harness.maths.conditions import same_condition
-from fourdmem_harness.maths.grade import AnswerKey, grade
+from fourdmem_harness.maths.units import measure
+from fourdmem_harness.maths.verdicts import AnswerKey, grade
 from fourdmem_harness.verdict import Outcome, Verdict
 
-ENGINE = Engine(same_quantity, same_condition)
+ENGINE = Engine(same_quantity, same_condition, relative_gap, measure)
 
 
 def check_here(gold: str | AnswerKey, answer: str) -> Verdict:
@@ -24,7 +25,11 @@ def check_here(gold: str | AnswerKey, answer: str) -> Verdict:
     try:
         return grade(AnswerKey([gold]) if isinstance(gold, str) else gold, answer, ENGINE)
     except Exception as error:
-        return Verdict(Outcome.ERROR, f"undecided: the algebra failed ({type(error).__name__})")
+        return Verdict(
+            Outcome.ERROR,
+            f"undecided: the algebra failed ({type(error).__name__})",
+            cause="undecided",
+        )
 
 
 def main(lifeline: int) -> None:

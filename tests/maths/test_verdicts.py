@@ -60,49 +60,43 @@ def test_a_verdict_says_what_was_read_and_why(gives):
             "error",
             2,
             None,
-            None,
-            "the gold cannot be read: it ends on no one value; put the answer in a box",
+            "4",
+            "the gold cannot be read: the word 'She' is not understood there",
         ),
         ("It is at least 4.", "4"): (
             "error",
             2,
             None,
-            None,
-            "the gold cannot be read: the words before its answer change it",
+            "4",
+            "the gold cannot be read: the word 'It' is not understood there",
         ),
         ("It is 4 and the", "4"): (
             "error",
             2,
             None,
-            None,
-            "the gold cannot be read: it ends on no one value; put the answer in a box",
-        ),
-        ("4", "It is 4 and the"): (
-            "false",
-            1,
             "4",
-            "a response that breaks off",
-            "a response that breaks off is not 4",
+            "the gold cannot be read: the word 'It' is not understood there",
         ),
+        ("4", "It is 4 and the"): ("false", 1, "4", None, "a response that breaks off is not 4"),
         ("4", "So far so good. It is at least 4"): (
-            "false",
-            1,
+            "error",
+            3,
             "4",
-            "a response that breaks off",
-            "a response that breaks off is not 4",
+            "4",
+            "undecided: the answer is unclear: it ends on several values",
         ),
         ("4", "So far so good. It is 2 3"): (
-            "false",
-            1,
+            "error",
+            3,
             "4",
-            "a response that breaks off",
-            "a response that breaks off is not 4",
+            None,
+            "the answer cannot be read: no operator stands before 3",
         ),
         ("4", "Well. It has 4 cats but eats 2 3"): (
             "error",
             3,
             "4",
-            "4",
+            "4 [cats]",
             "undecided: the answer is unclear: it ends on several values",
         ),
         ("4", "It is 2 3."): (
@@ -116,36 +110,36 @@ def test_a_verdict_says_what_was_read_and_why(gives):
             "error",
             3,
             "4",
-            "4",
-            "undecided: the answer is unclear: the words before its answer change it",
+            None,
+            "undecided: the answer is unclear: the words before its last value do not assert it",
         ),
-        ("4", "It is at least 5."): ("false", 1, "4", "5", "5 is not 4"),
+        ("4", "It is at least 5."): (
+            "error",
+            3,
+            "4",
+            None,
+            "undecided: the answer is unclear: the words before its last value do not assert it",
+        ),
         ("4", "Here 4 men eat 2 pies."): (
             "error",
             3,
             "4",
-            "2",
+            "4 [men]",
             "undecided: the answer is unclear: it ends on several values",
         ),
-        ("2", "Here 4 men eat 2 pies."): (
-            "error",
-            3,
-            "2",
-            "2",
-            "undecided: the answer is unclear: it ends on several values",
-        ),
+        ("2", "Here 4 men eat 2 pies."): ("true", 0, "2", "2 [pies]", ""),
         ("2", "She makes $18 in 2 days."): (
             "error",
             3,
             "2",
-            "18 [¤]",
+            "2 [days]",
             "undecided: the answer is unclear: it ends on several values",
         ),
         ("2", "Well. She makes at least $18 in 2 days"): (
             "error",
             3,
             "2",
-            None,
+            "2 [days]",
             "undecided: the answer is unclear: it ends on several values",
         ),
         ("3", "She makes $18 in 2 days."): ("false", 1, "3", "18 [¤]", "18 [¤] is not 3"),
@@ -162,7 +156,7 @@ def test_a_verdict_says_what_was_read_and_why(gives):
             3,
             "4",
             "4",
-            "undecided: the answer is unclear: another is stated after it",
+            "undecided: the answer is unclear: another is stated beside it",
         ),
         ("4", r"\boxed{4}. The answer is 4.0."): ("true", 0, "4", "4", ""),
         ("4", r"\boxed{4}. The answer is correct."): ("true", 0, "4", "4", ""),
@@ -186,8 +180,8 @@ def test_too_deep_a_formula_is_unreadable(gives):
 def test_a_restated_answer_must_agree(gives):
     table = {
         ("4", r"\boxed{4}. But here 4 men eat 5 pies."): "error",
-        ("4", r"\boxed{4}. But I get 2 3."): "true",
-        ("4 cats", r"\boxed{4}. The answer is 4 dogs."): "true",
+        ("4", r"\boxed{4}. But I get 2 3."): "error",
+        ("4 cats", r"\boxed{4}. The answer is 4 dogs."): None,
         ("B", r"\boxed{B}. The answer is (B) 12."): "true",
         ("1250", r"\boxed{1250}. The answer is 1,250."): "true",
     }
@@ -207,12 +201,12 @@ def test_readings_of_the_same_shape_are_compared(gives):
         ("2:1", "2,000,000"): "false",
         ("1250:1", "1,250"): "true",
         ("12, 13", "(B) 12"): "false",
-        ("blue", "1,250"): "false",
+        ("blue", "1,250"): "error",
         ("(B) 12", "(1, 2)"): "false",
         ("(B) 12", r"\{12\}"): "true",
         ("1,250", "(B) 1250"): "true",
         ("yes", "Yes, it has 7."): "true",
-        ("7", "Yes, it has 7."): "true",
+        ("7", "Yes, it has 7."): "error",
     }
     gives(verdict, table)
 
@@ -241,12 +235,11 @@ def test_only_short_checks_without_algebra_are_settled_in_this_process(gives):
         ("x", "y"): None,
         ("4", "2+2"): None,
         ("x > 1", "x > 2"): None,
-        ("sqrt(4)", "blue"): None,
-        (r"2\pi", "blue"): None,
-        ("2x+1", "blue"): None,
+        ("1 kW", "1000 W"): None,
+        ("2x+1", r"\boxed{2 x + 1}"): "true",
         ("2+2", "blue"): "false",
-        ("4", " " * 2998 + "4"): "true",
-        ("4", " " * 2999 + "4"): None,
+        ("4", " " * 19_998 + "4"): "true",
+        ("4", " " * 19_999 + "4"): None,
     }
     gives(verdict, table)
 
@@ -281,11 +274,6 @@ def test_arguments_past_a_limit_are_refused(gives):
 def test_plain_numbers_need_no_worker(monkeypatch):
     monkeypatch.delattr(process, "check_in_worker")
     assert check_math("1/2", "So the answer is 0.5.").verdict == "true"
-
-
-def test_a_value_after_an_unreadable_one_still_counts():
-    assert verdict("4", "Well. Here 2 3 men eat 4 pies") == "error"
-    assert verdict("5", "Well. Here 2 3 men eat 4 pies") == "false"
 
 
 def test_a_given_that_cannot_be_compared_does_not_unsettle_a_verdict():

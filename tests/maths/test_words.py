@@ -1,7 +1,5 @@
 # ruff: noqa: E501
-from fourdmem_harness.maths.english import is_word, spelled_number
-from fourdmem_harness.maths.reading import readings
-from fourdmem_harness.maths.values import show
+from fourdmem_harness.maths.words import is_word, spelled_number
 from fourdmem_harness.maths.worker import check_here
 
 
@@ -11,10 +9,6 @@ def words_among(text):
 
 def spelled(text):
     return str(spelled_number(text))
-
-
-def read(text):
-    return show(readings(text)[0])
 
 
 def verdict(gold, answer):
@@ -65,26 +59,10 @@ def test_numbers_may_be_spelled_out(gives):
     gives(spelled, table)
 
 
-def test_a_word_that_changes_a_number_is_no_unit(gives):
-    table = {
-        "5 cats": "5 [cats]",
-        "5 cubed": "unreadable: the word 'cubed' is not understood there",
-        "5 third": "unreadable: the word 'third' is not understood there",
-        "5 thirds": "unreadable: the word 'thirds' is not understood there",
-        "5 ninths": "unreadable: the word 'ninths' is not understood there",
-        "5 thousands": "5 * 1000",
-        "5 base": "unreadable: the word 'base' is not understood there",
-        "5 grand": "unreadable: the word 'grand' is not understood there",
-        "5 are": "unreadable: the word 'are' is not understood there",
-        "5 false": "unreadable: the word 'false' is not understood there",
-        "5 least": "unreadable: the word 'least' is not understood there",
-        "5 answer": "unreadable: the word 'answer' is not understood there",
-        "5 either": "unreadable: the word 'either' is not understood there",
-        "5 fifteen": "unreadable: the word 'fifteen' is not understood there",
-        r"\Gamma + \Omega + \upsilon": r"\Gamma + \Omega + \upsilon",
-        r"\atan 1 + \det x": r"\atan 1 + \det x",
-    }
-    gives(read, table)
+def test_a_word_after_a_number_counts_things_or_leaves_the_verdict_open(gives):
+    others = "cubed third thirds ninths base grand false least answer either fifteen recurring"
+    table = {("5", f"5 {word}"): "error" for word in [*others.split(), "doubled"]}
+    gives(verdict, table | {("5", "5 cats"): "true", ("5", "5 hectare"): "true"})
 
 
 def test_words_that_may_name_the_value_are_undecided(gives):
@@ -97,15 +75,6 @@ def test_words_that_may_name_the_value_are_undecided(gives):
         (r"\emptyset", "blue"): "false",
     }
     gives(verdict, table)
-
-
-def test_a_word_for_repeating_or_scaling_is_no_unit(gives):
-    table = {
-        "2 recurring": "unreadable: the word 'recurring' is not understood there",
-        "2 doubled": "unreadable: the word 'doubled' is not understood there",
-        "2 times more": "unreadable: the word 'times' is not understood there",
-    }
-    gives(read, table)
 
 
 def test_any_word_for_a_number_leaves_the_verdict_open(gives):

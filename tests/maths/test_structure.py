@@ -1,10 +1,6 @@
 # ruff: noqa: E501
-from fourdmem_harness.maths.reading import readings
-from fourdmem_harness.maths.values import Group, Named, Relation, show
-
-
-def read(text):
-    return " | ".join(map(show, readings(text)))
+from fourdmem_harness.maths.structure import readings
+from fourdmem_harness.maths.values import Group, Named, Relation
 
 
 def kind(text):
@@ -30,7 +26,7 @@ def test_an_answer_may_fill_the_limit():
     assert readings("1" + "0" * 9_999)[0].value == 10**9_999
 
 
-def test_phrases_have_their_meanings(gives):
+def test_phrases_have_their_meanings(gives, read):
     table = {
         "no real solutions": "{}",
         "The empty set": "{}",
@@ -42,7 +38,7 @@ def test_phrases_have_their_meanings(gives):
         "divergent": '"diverges"',
         "NaN": "unreadable: it is nan, which stands for a missing value",
         "twenty-one": "21",
-        "Yes!": '"Yes"',
+        "Yes!": '"yes"',
         r"\text{odd} \text{one}": '"odd one"',
         "CO2": '"CO2"',
         "AB": '"AB"',
@@ -61,7 +57,7 @@ def test_phrases_have_their_meanings(gives):
     gives(read, table)
 
 
-def test_options_dates_and_times_are_words(gives):
+def test_options_dates_and_times_are_words(gives, read):
     table = {
         "B": '"B" | B',
         "b": '"b" | b',
@@ -70,17 +66,17 @@ def test_options_dates_and_times_are_words(gives):
         r"\text{b}": '"b" | “b”',
         r"$\text{b}$": '"b" | “b”',
         r"$\text{B}$": '"B" | “B”',
-        "F": "F",
-        "(b)": '"b" | b',
+        "F": '"F" | F',
+        "(b)": '"b"',
         "(B) 12": '"B" | 12',
         "C. 12": '"C" | 12',
-        "D) red": '"D"',
-        "A: 1+": '"A"',
+        "D) red": '"D" | "red"',
+        "A: 1+": '"A" | 1+',
         "(a) - 2": "(a) - 2",
         "(A) or (B)": "A or B",
         "(A) 1, (B) 2": "(A) 1, (B) 2",
         "(A) not 2": "unreadable: the word 'not' is not understood there",
-        "(A) 1 and 2": "(A) 1, 2",
+        "(A) 1 and 2": '"A" | 1, 2',
         "2024-01-31": '"2024-01-31"',
         "1/2/2024": '"1/2/2024"',
         "Jan 5": '"Jan 5"',
@@ -94,7 +90,7 @@ def test_options_dates_and_times_are_words(gives):
     gives(read, table)
 
 
-def test_a_comma_has_two_readings_where_it_may_be_part_of_a_number(gives):
+def test_a_comma_has_two_readings_where_it_may_be_part_of_a_number(gives, read):
     table = {
         "1,250": "1250 | 1, 250",
         "3,5": "3.5 | 3, 5",
@@ -110,7 +106,7 @@ def test_a_comma_has_two_readings_where_it_may_be_part_of_a_number(gives):
     gives(read, table)
 
 
-def test_lists_sets_and_intervals_keep_their_shape(gives):
+def test_lists_sets_and_intervals_keep_their_shape(gives, read):
     table = {
         "1 and 2": "1, 2",
         "1, or 2": "1 or 2",
@@ -164,7 +160,7 @@ def test_lists_sets_and_intervals_keep_their_shape(gives):
     gives(read, table)
 
 
-def test_relations_keep_their_sides(gives):
+def test_relations_keep_their_sides(gives, read):
     table = {
         "1 < x ≤ 2": "1 < x ≤ 2",
         "AB < CD": "AB < CD",
@@ -172,13 +168,13 @@ def test_relations_keep_their_sides(gives):
         "a" * 40
         + "e < 2": "unreadable: the words 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa' are not understood there",
         "x ≈ 2": "x = 2",
-        "x = 1/3 ≈ 0.33": "x = 1/3",
-        "1/3 ≈ 0.33": "1/3",
-        "x ≈ 1.5 ≈ 2": "x = 1.5",
-        "x < 1/3 ≈ 0.33": "x < 1/3",
-        "x = 1 + 1 = 2": "x = 2",
-        "2x = 1 + 1 = 2": "2x = 2",
-        "2x = y ∈ [0, 1]": "2x ∈ [0, 1]",
+        "x = 1/3 ≈ 0.33": "x = 1/3 = 0.33",
+        "1/3 ≈ 0.33": "1/3 = 0.33",
+        "x ≈ 1.5 ≈ 2": "x = 1.5 = 2",
+        "x < 1/3 ≈ 0.33": "x < 1/3 ≈ 0.33",
+        "x = 1 + 1 = 2": "x = 1 + 1 = 2",
+        "2x = 1 + 1 = 2": "2x = 1 + 1 = 2",
+        "2x = y ∈ [0, 1]": "2x = y ∈ [0, 1]",
         "x ∈ [0, 1]": "x = [0, 1]",
         "(x, y) = (1, 2)": "x = 1, y = 2",
         "(x, y) = (1, 2, 3)": "(x,y) = (1, 2, 3)",
@@ -186,7 +182,7 @@ def test_relations_keep_their_sides(gives):
         "(x, y) = [1, 2]": "(x,y) = [1, 2]",
         "x = (1, 2)": "x = (1, 2)",
         "a_{1} = 2": "a_1 = 2",
-        r"\text{top speed} = 2": "topspeed = 2",
+        r"\text{top speed} = 2": "“top speed” = 2",
         "X = 2": "X = 2",
     }
     gives(read, table)
@@ -207,7 +203,7 @@ def test_each_text_is_read_as_its_kind(gives):
     gives(kind, table)
 
 
-def test_semicolons_part_rows_and_plus_or_minus_multiplies_answers(gives):
+def test_semicolons_part_rows_and_plus_or_minus_multiplies_answers(gives, read):
     table = {
         "1, 2; 3, 4": "(1, 2), (3, 4)",
         "1; 2": "1, 2",
