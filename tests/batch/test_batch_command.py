@@ -62,7 +62,7 @@ def test_each_line_is_its_id_and_its_verdict(cli, monkeypatch):
     assert ran.out.splitlines() == [
         '{"id": "é", "verdict": "true", "reason": "", "parsed": {"gold": "1", "answer": "1"}}',
         '{"id": 1.5, "verdict": "false", "reason": "2 is not 1",'
-        ' "parsed": {"gold": "1", "answer": "2"}}',
+        ' "cause": "different", "parsed": {"gold": "1", "answer": "2"}}',
         '{"id": null, "line": 3, "verdict": "error", "reason": "line 3 has no \\"gold\\"",'
         ' "cause": "bad_input"}',
         '{"id": null, "line": 4, "verdict": "error", "reason": "line 4 has no \\"gold\\"",'

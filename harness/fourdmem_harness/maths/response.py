@@ -29,6 +29,10 @@ _TOKEN = re.compile(
     r"<\|im_start\|>(?:user|assistant)?|<\|\w+\|>|</?s>|</?think>|<eo[ae]>|</answer>"
 )
 _DECORATION = re.compile(r"~~[^~\s][^~\n]{0,200}~~|[✅✓✔∎]\ufe0f?|\$\\(?:black)?square\$$|```\w*")
+_LAYOUT_ONLY = re.compile(
+    r"\\(?:noindent|newline|par|(?:small|med|big)skip|[hv]fill|nonumber|notag|centering|qed)\b"
+    r"|\\(?:label|vspace\*?)\{[^{}]*\}"
+)
 _CORRUPT = r"[\x00-\x08\x0e-\x1f\ufffd]"
 # A figure, a line of noise, or all that follows once a sampler has gone off the rails.
 _NO_PROSE = re.compile(
@@ -110,6 +114,7 @@ def _visible(text: str) -> str:
         text = _CALCULATOR_NOTE.sub("", _TOKEN.sub("\n", text))
     if "```" in text and "\\boxed" in text.partition("```")[0]:
         text = re.sub(r"(?s)```(?:(?!\\boxed).)*?```", "", text)
+    text = _LAYOUT_ONLY.sub(" ", text).strip(" \n\r").removesuffix("\\\\")
     if "~~" in text or "```" in text or "square$" in text or not text.isascii():
         text = _DECORATION.sub("", text)
     return text.replace("\r\n", "\n").strip(" \n\r")
