@@ -12,8 +12,8 @@ from fourdmem.text import is_stand_in
 from fourdmem.verbs import HOMES, RUNS, Parameter, Verb, every_verb
 
 INSTRUCTIONS = """A project memory that outlives your context.
-1. Starting or resuming: recall with no query. A new task: goal. The same words resume its plan. \
-A subagent passes goal to store and recall instead, which leaves its parent's goal alone.
+1. Starting or resuming: recall with no query. If that shows another task's goal, or none, call \
+goal; the same words resume a plan. A subagent passes goal to store and recall instead.
 2. As you work, store short notes that stand alone, each with its type: rule (the user's), \
 finding, decision, command (one that works), todo or dead-end. Name the file and line. Correct a \
 note with replaces. Close a todo with judge.
