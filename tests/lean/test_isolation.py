@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from fourdmem_harness.lean import check_lean, child, is_confined
+from fourdmem_harness.lean import check_lean, is_confined
 from fourdmem_harness.lean.process import Process
 
 pytestmark = pytest.mark.usefixtures("lean")
@@ -139,7 +139,7 @@ def test_a_check_that_never_answers_leaves_the_next_one_working(code, verdict, r
 
 
 def test_a_memory_bomb_is_stopped(monkeypatch):
-    monkeypatch.setattr(child, "MAX_MEMORY_BYTES", 300 << 20)
+    monkeypatch.setattr("fourdmem_harness.maths.process.MAX_MEMORY_BYTES", 300 << 20)
     bomb = "#eval do let r ← IO.mkRef (Array.replicate 50000000 0); IO.sleep 50000; r.set #[]"
     assert check_lean(bomb).reason == "Lean took more than 300 MiB of memory"
     assert check_lean(TRUE).verdict == "proved"
