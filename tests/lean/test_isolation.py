@@ -139,7 +139,7 @@ def test_a_check_that_never_answers_leaves_the_next_one_working(code, verdict, r
 
 
 def test_a_memory_bomb_is_stopped(monkeypatch):
-    monkeypatch.setattr("fourdmem_harness.maths.process.MAX_MEMORY_BYTES", 300 << 20)
+    monkeypatch.setattr("fourdmem_harness.lean.process.MAX_MEMORY_BYTES", 300 << 20)
     bomb = "#eval do let r ← IO.mkRef (Array.replicate 50000000 0); IO.sleep 50000; r.set #[]"
     assert check_lean(bomb).reason == "Lean took more than 300 MiB of memory"
     assert check_lean(TRUE).verdict == "proved"
@@ -155,7 +155,7 @@ def test_lean_and_what_it_started_end_when_the_caller_is_killed(tmp_path, monkey
         wait_until(lambda: any(each.name() == "sleep" for each in family(recursive=True)))
         started = family(recursive=True)
         caller.kill()
-    assert len(started) == 3
+    assert len(started) == 4
     wait_until(lambda: not any(map(running, started)))
 
 

@@ -23,7 +23,7 @@ SLOW = "sleep 3"
 class Echo:
     """The stand-in's process without the cost of one. `SLOW` is a proof that takes 3 s."""
 
-    def __init__(self, *_):
+    def __init__(self, *_, **__):
         self.open = True
 
     def write_all(self, line):
