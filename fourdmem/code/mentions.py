@@ -38,6 +38,9 @@ def cited_in(text: str, checkout: Checkout, *, by_symbol: bool = True) -> list[C
         if not re.search(r"\w", written) or (path := checkout.path_of(written)) in (None, "./"):
             continue
         assert path is not None
+        # A folder above the file may have a name that the store cannot hold.
+        if not path.isprintable() or "\\" in path:
+            continue
         source = checkout.source(path)
         first, last = (int(mention[at] or mention[at + 3] or 0) for at in (1, 2))
         spans = [(first, max(first, last))] if first else []

@@ -385,6 +385,8 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             raise self._explain(error) from error
+        except UnicodeEncodeError as error:
+            raise BadInputError(f"{error.object[:70]!r} is not UTF-8 text") from None
 
     def _explain(self, error: sqlite3.DatabaseError) -> FourdmemError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF

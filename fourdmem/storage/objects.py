@@ -127,12 +127,13 @@ def _packed(db: Connection, prefix: str, type_: str | None) -> Iterator[tuple[in
 
 
 def is_prefix(text: str) -> bool:
-    return re.fullmatch(r"[0-9a-fA-F]{1,64}", text) is not None
+    return isinstance(text, str) and re.fullmatch(r"[0-9a-fA-F]{1,64}", text) is not None
 
 
 def resolve(db: Connection, prefix: str, type_: str | None = None) -> int:
     if not is_prefix(prefix):
-        raise BadInputError(f"{prefix[:70]!r} is not an oid: it takes 1 to 64 hexadecimal digits")
+        shown = repr(prefix[:70]) if isinstance(prefix, str) else f"a {type(prefix).__name__}"
+        raise BadInputError(f"{shown} is not an oid: it takes 1 to 64 hexadecimal digits")
     found = matching(db, prefix, type_)
     if not found:
         raise NotFoundError(f"unknown oid {prefix}")
