@@ -111,9 +111,9 @@ class Intake:
         note = objects.find(db, objects.oid_of(objects.NOTE, entry.text.encode()))
         tie = ties.get(db, plan.id, note) if plan and note else None
         if tie:
-            clauses = f"object = ? AND plan = ? AND {self._is_older(entry)}"
+            is_older = ties.older(db, tie.plan, entry.time, self._began, object=tie.object)
             is_as_listed = entry.source == "todo" and (tie.done, tie.retired) == (entry.done, False)
-            if is_as_listed or not ties.select(db, clauses, tie.object, tie.plan):
+            if is_as_listed or not is_older:
                 return
         if entry.source == "run":
             for old in self._older(db, goal, "run", entry):
@@ -131,16 +131,14 @@ class Intake:
             self._new.add((goal, entry.text))
 
     def _older(self, db: Connection, goal: str, source: str, entry: Entry) -> list[Tie]:
-        """The plan's notes of that source that the entry may change."""
-        plan = plans.find(db, goal)
-        clauses = f"plan = ? AND source = ? AND NOT retired AND {self._is_older(entry)}"
-        return ties.select(db, clauses, plan.id, source) if plan else []
+        """The plan's notes of that source that the entry may change.
 
-    def _is_older(self, entry: Entry) -> str:
-        """SQL for a tie. An entry with no time may change only what this intake has made."""
-        if entry.time is None:
-            return f"first_event >= {self._began}"
-        return f"last_event < {entry.time:d}"
+        An entry with no time may change only what this intake has made.
+        """
+        plan = plans.find(db, goal)
+        if plan is None:
+            return []
+        return ties.older(db, plan.id, entry.time, self._began, source=source, in_force=True)
 
     def _time(self, entry: Entry) -> int:
         return self._engine.now() if entry.time is None else entry.time

@@ -148,6 +148,26 @@ def of_note(db: Connection, object_: int) -> list[Tie]:
     return select(db, "object = ? ORDER BY time DESC, id DESC", object_)
 
 
+def older(
+    db: Connection,
+    plan: int,
+    time: int | None,
+    began: int,
+    *,
+    in_force: bool = False,
+    **equal: int | str,
+) -> list[Tie]:
+    """The plan's with these values that last changed before `time`.
+
+    With no `time` to go by, those that were made since `began`.
+    """
+    age = "first_event >= ?" if time is None else "last_event < ?"
+    matches = ["plan = ?", age, *(f"{column} = ?" for column in equal)]
+    # In the words of the partial indexes, which `retired = ?` would not use.
+    clauses = " AND ".join(matches + ["NOT retired"] * in_force)
+    return select(db, clauses, plan, began if time is None else time, *equal.values())
+
+
 def count_in(db: Connection, plan: int) -> int:
     """The plan's notes, bad and retired ones too."""
     return int(db.execute("SELECT count(*) FROM ties WHERE plan = ?", (plan,)).fetchone()[0])

@@ -41,20 +41,18 @@ def test_a_question_finds_only_notes_of_the_kind_asked_for(memory):
 @pytest.mark.parametrize(
     "words", [("list", "--by"), ("list", "--file"), ("principle", "retract"), ("cas",)]
 )
-def test_an_argument_that_is_not_utf_8_is_bad_input(memory, cli, no_model, words):
+def test_an_argument_that_is_not_utf_8_is_bad_input(memory, cli, words):
     memory.store("a note")
     assert cli(*words, "caf\udce9").code == 2
 
 
-def test_an_oid_that_is_no_text_is_bad_input(memory, no_model):
+def test_an_oid_that_is_no_text_is_bad_input(memory):
     note = memory.store("a note")
     with pytest.raises(BadInputError, match="a Note is not an oid"):
         memory.forget(note)
 
 
-def test_a_note_is_stored_from_a_folder_whose_name_cannot_be_cited(
-    memory, no_model, tmp_path, monkeypatch
-):
+def test_a_note_is_stored_from_a_folder_whose_name_cannot_be_cited(memory, tmp_path, monkeypatch):
     (tmp_path / ".git").mkdir()
     (folder := tmp_path / "a\\b").mkdir()
     (folder / "app.py").write_text("pass\n")

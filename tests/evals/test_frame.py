@@ -49,7 +49,10 @@ def test_a_floor_only_rises_and_falling_below_it_exits_1(cli, data):
     report = cli("eval", "--data", data, "--json").json
     better = json.loads(json.dumps(report))
     better["results"][0]["scores"][0]["value"] = 0.75
-    assert list(floors.raise_floors(better)) == ["cats on mine.jsonl: good notes kept None -> 0.75"]
+    assert list(floors.raise_floors(better)) == [
+        "cats on mine.jsonl: good notes kept None -> 0.75",
+        "cats on mine.jsonl: good notes sure None -> 0.0",
+    ]
     assert list(floors.raise_floors(report)) == []
     ran = cli("eval", "--data", data)
     assert ran.code == 1
