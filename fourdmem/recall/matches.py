@@ -161,7 +161,7 @@ def view_of(db: Connection, catalog: Catalog, scope: Scope) -> tuple[View, int]:
     bad = int(np.count_nonzero((w < 0) & (own | scope.all_goals))) if scope.sign > 0 else 0
     of_kind = w * scope.sign > 0
     # A rebuilt index has nothing of a note that was damaged at the time.
-    for id_ in np.flatnonzero(of_kind & (catalog.notes["passages"][notes] == 0)):
+    for id_ in np.flatnonzero(of_kind & (catalog.notes["passages"][notes] == 0)).tolist():
         of_kind[id_] = objects.intact(db, int(notes[id_])) is not None
     chosen = of_kind & own
     here, others = np.count_nonzero(chosen), np.flatnonzero(of_kind & ~own)
@@ -172,16 +172,18 @@ def view_of(db: Connection, catalog: Catalog, scope: Scope) -> tuple[View, int]:
         latest[notes[chosen if scope.all_goals else own]] = 0
         chosen[latest[latest > 0]] = True
     ids = np.flatnonzero(chosen)
-    favour = np.float32(_FOR_A_RULE) * catalog.ties["rule"][ids]
-    favour += np.float32(_FOR_NEED / 100) * catalog.ties["need"][ids]
+    importance = np.float32(_FOR_A_RULE) * catalog.ties["rule"][ids]
+    importance += np.float32(_FOR_NEED / 100) * catalog.ties["need"][ids]
     # Without a goal or a model, a note is let in unjudged, with the valence of doubt.
     doubtful = catalog.ties["doubtful"][ids] & (plans[ids] != inbox(db)) & bool(catalog.model)
-    favour += np.float32(_FOR_DOUBT) * doubtful
+    favour = np.float32(_FOR_DOUBT) * doubtful
     if 0 < here < len(ids) and not scope.all_goals:
         # The plan as a whole is likelier than the rest, however many they are.
         odds = _FOR_THIS_PLAN + max(math.log((len(ids) - here) / here), 0)
         favour += np.float32(min(odds, _MOST_FOR_THIS_PLAN)) * own[ids]
-    return View(ids, notes[ids].astype(np.intp), plans[ids], times[ids], doubtful, favour), bad
+    return View(
+        ids, notes[ids].astype(np.intp), plans[ids], times[ids], doubtful, favour, importance
+    ), bad
 
 
 def _sensible(times: Array, now: int) -> Array:

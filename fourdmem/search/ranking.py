@@ -44,7 +44,6 @@ class Ranking:
         self.cosines = products(self._vectors, self._vectors)
         """Of each note with each other."""
         self.held = search.holds(rows)
-        self._long = min(max((math.log(len(search.question.terms) + 1) - 1.8) / 2, 0), 1)
         self.chance = 0.033 * math.log(len(search.passages) + 10)
         """The strength that the best of this many notes has for an unrelated question."""
         self.signals = self._signals()
@@ -53,7 +52,7 @@ class Ranking:
 
     def log_odds(self) -> Array:
         """A note may gain much from its neighbours, but the one that leads matches by itself."""
-        odds: Array = self.search.view.favour[self.rows]
+        odds: Array = self.search.favour[self.rows]
         trust = self.search.trust
         for share, weights in (trust, WEIGHTS["with a model"]), (1 - trust, WEIGHTS["words only"]):
             if share:
@@ -75,15 +74,15 @@ class Ranking:
         credit = 0.15 * known + 0.4 * stands_out + 0.07 * (len(question.terms) <= _TERSE)
         if not search.holders[question.names].all():
             # Other words have synonyms, but a name that no note holds suggests another subject.
-            credit = self._long * credit - (1 - self._long) * 0.12
-        return best - self.chance + credit + 0.12 * self._long
+            credit = search.long * credit - (1 - search.long) * 0.12
+        return float(best) - self.chance + credit + 0.12 * search.long
 
     def _strengths(self) -> Array:
         search, rows = self.search, self.rows
         words = np.minimum(search.words[rows] + self.signals["spelling"], 1)
         if search.vector is None:
             # A small share of a long question may still be several rare words.
-            strength = np.minimum(words * (1 + 9 * self._long**2), 1) * 0.7 + 0.3 * (words > 0)
+            strength = np.minimum(words * (1 + 9 * search.long**2), 1) * 0.7 + 0.3 * (words > 0)
         else:
             # In a language that the model hardly knows, every note is close to every question.
             usual = min(max(search.usual - 0.1, 0), 0.25)
@@ -110,7 +109,7 @@ class Ranking:
         }
         signals |= self._meaning() | self._context()
         # No note holds much of a long question, so a small share of it says more.
-        signals["words beside, for a long question"] = signals["words beside"] * self._long
+        signals["words beside, for a long question"] = signals["words beside"] * search.long
         for name in _BY_TOPIC:
             signals[f"{name}, for a topic"] = signals[name] * question.topic
         return signals
@@ -173,6 +172,7 @@ class Ranking:
         return {
             "hybrid": hybrid[:, _REACH],
             "opens a sitting": 1 - closeness[:, before],
+            "closes a sitting": 1 - closeness[:, _REACH + 1],
             "answers": match[:, before] * asked,
             "sitting's best": match.max(axis=1),
             "meaning beside": (meaning * closeness)[:, near].sum(1) / closeness[:, near].sum(1),

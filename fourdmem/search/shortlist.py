@@ -1,5 +1,6 @@
 """The first pass of a search: cheap evidence on every note in scope, and a shortlist from it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ class View(NamedTuple):
     """Whether the judge only just let it in."""
     favour: Array
     """What the log odds of each gain, whatever the question."""
+    importance: Array
+    """What they gain if it is a short question, as opposed to a subject or a pasted text."""
 
 
 class Search:
@@ -72,6 +75,10 @@ class Search:
         self.bm25 /= max(self.bm25.max(), 1e-9)
         self.meaning: Vectors = meaning[self.passages]
         """The cosine, made more exact for the rows that come into question."""
+        self.long = min(max((math.log(len(question.terms) + 1) - 1.8) / 2, 0), 1)
+        """From 0 for a question of five terms to 1 for one of forty-five."""
+        asks = np.float32((1 - self.long) * (not question.topic))
+        self.favour: Array = view.favour + asks * view.importance
         self.usual = float(self.meaning.sum()) / (len(self.meaning) + 30)
         """The cosine of any note. A few notes say little about that."""
         self.trust = self._trust()
@@ -85,14 +92,14 @@ class Search:
     def shortlist(self, count: int) -> Array:
         """The likeliest rows, and the notes stored around the best of them."""
         prior = 0.3 * self.words + 0.2 * self.bm25 + 0.3 * self.date
-        prior += np.float32(0.1) * (self.label + self.view.favour)
+        prior += np.float32(0.1) * (self.label + self.favour)
         prior /= self.trust or 1
         pool = self._varied(self.meaning + prior, count * _POOL, count * _POOL // 4)
         if self.vector is not None:
             rows = pool[self.column("embedded", pool)]
             self.meaning[rows] = self.catalog.closer_cosines(self.passages[rows], self.vector)
         opens = 1 - self.around(pool, 1)[1][:, 0]
-        scores = self.meaning[pool] + prior[pool] + np.float32(0.08) * opens
+        scores = self.meaning[pool] + prior[pool] + np.float32(0.1) * opens
         best = self._varied(scores, count, count // 4, pool)
         around, closeness = self.around(best[:_LEADERS], 2)
         return np.union1d(best, around[closeness > 0.5])

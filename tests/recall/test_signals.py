@@ -81,6 +81,7 @@ def test_notes_of_one_sitting_lend_each_other_their_match(tell, ranked, day, no_
     got, near = ranked("port"), np.exp(-1)
     assert got["hybrid"] == [0, 1, 0, 0, 0, 0]
     assert got["opens a sitting"] == [1, 0, 1 - near, 0, 0, 1]
+    assert got["closes a sitting"] == [0, 1 - near, 0, 0, 1, 1]
     assert got["answers"] == [0, 0, near, 0, 0, 0]
     assert got["words beside"] == [0.7, 1, near, 0.7 * near, 0, 0]
     assert got["sitting's best"] == [1, 1, near, near, near, 0]
@@ -155,5 +156,4 @@ def test_the_note_that_leads_matches_by_itself(tell, ranked, no_model):
     got = ranked("fox").ranking
     got.signals = dict.fromkeys(got.signals, np.zeros(3)) | {"label": np.array([0, 1, 0])}
     label = ranking.WEIGHTS["words only"]["label"]
-    got.search.view.favour[:] = 0
     assert got.log_odds() == pytest.approx([label + 0.001, label, 0])

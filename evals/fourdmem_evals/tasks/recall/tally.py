@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from fourdmem.results import Slice
-from fourdmem_evals.results import US, Better, Score
+from fourdmem_evals.results import US, Score
 from fourdmem_evals.stats import mean, share
 from fourdmem_evals.tasks.recall.episodes import Question
+from fourdmem_harness.report import Better
 
 _FAULTS = ("misleading replies", "false warnings", "junk shown")
 _TOKENS = "tokens a reply"
