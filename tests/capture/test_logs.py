@@ -46,7 +46,7 @@ CLAUDE_CODE = [
     *call("Bash", {"command": "pytest"}, "Exit code 1", is_error=True),
     *call("Write", {"file_path": "/shop/no.py"}, "The user doesn't want to proceed", is_error=True),
     *call("Edit", {"file_path": "/shop/login.py"}),
-    queued("Keep the old cookie name"),
+    queued("What is the old cookie called?"),
     queued("a task has ended", origin={"kind": "task-notification"}),
     turn("user", "Find the callers", isSidechain=True),
     *call("Bash", {"command": "pytest"}, "3 passed"),
@@ -66,7 +66,7 @@ def test_a_claude_code_transcript(imported, captured, memory, dated):
     assert captured(TASK) == [
         ("request", TASK),
         ("edit", "edited login.py"),
-        ("request", "Keep the old cookie name"),
+        ("request", "What is the old cookie called?"),
         ("run", "ran tests `pytest`: passed (3 passed)"),
         ("todo", "mend"),
         ("conclusion", "The cookie expired."),
