@@ -32,6 +32,7 @@ def note_of(db: Connection, tie: Tie) -> Note:
         objects.oid_at(db, tie.plan)[: objects.SHORT_OID],
         bool(tie.imported),
         _citations(db, tie.object),
+        bool(tie.typed),
     )
 
 

@@ -85,6 +85,8 @@ class Note:
     """Whether it is a rule that came in an export, and that nobody has stored here."""
     cites: tuple[Citation, ...] = ()
     """The code that it is tied to."""
+    typed: bool = False
+    """Whether its type was given, and not inferred."""
     attempt: Evidence | None = None
     """From `store`: the check that it ran. If that failed, an earlier pass is still `evidence`."""
 

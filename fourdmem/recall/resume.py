@@ -42,7 +42,6 @@ SECTIONS = {
 
 _REPRESENTED = ("rule", "decision", "finding", "command", "todo", "dead-end")
 """The best of each is shown, so that no kind of knowledge is missing altogether."""
-_LABELLED = ("rule", "todo", "dead-end")
 _TAGS = {"request": "user:", "conclusion": "said:", "summary": "summary:"}
 _HISTORY = ("request", "conclusion", "edit", "run")
 """Beyond their latest, these come only in spare room."""
@@ -142,8 +141,6 @@ def _lines(
 ) -> Callable[[int], Line]:
     tie = each.tie
     tag = _TAGS.get(each.section, "")
-    if tie.type in _LABELLED and (tie.typed or tie.source) and not tag:
-        tag = f"{tie.type}:"
     is_foreign = "project" in each.section
     if is_foreign:
         is_inbox = plans.get(db, tie.plan).goal == plans.INBOX

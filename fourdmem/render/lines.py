@@ -13,6 +13,8 @@ from fourdmem.storage.objects import SHORT_OID
 from fourdmem.storage.ties import Standing
 
 CUT = "…"
+_LABELLED = ("rule", "todo", "dead-end")
+"""Without its label, a note of these types could be taken for a finding."""
 _LEMMA_WIDTH = 60
 _CHECKED_WIDTH = 200
 _REASON_WIDTH = 120
@@ -55,21 +57,21 @@ def note_line(
     tag: str = "",
     span: tuple[int, int] | None = None,
 ) -> Line:
-    """`id date tag [mark] text`. The text, or that span of it, is cut to fit `most` tokens.
+    """`id date tag type: [mark] text`. The text, or that span of it, is cut to fit `most` tokens.
 
     The id and the mark are never cut, so the line may still be longer than that.
     """
     start, stop = span or (0, len(note.text))
     date = note.time.date().isoformat() if dated else ""
-    mark, state = mark_of(note), _state(note)
+    label = f"{note.type}:" if note.type in _LABELLED and (note.typed or note.source) else ""
+    before = (note.short_oid, date, tag, label, _state(note))
+    mark = mark_of(note)
 
     def line(width: int) -> Line:
         end = start + width
         shown = CUT * (start > 0) + masked(note.text, start, end) + CUT * (end < len(note.text))
         warning = "[unchecked]" if imitates_mark(shown) else ""
-        text = " ".join(
-            filter(None, (note.short_oid, date, tag, state, mark or warning, defused(shown)))
-        )
+        text = " ".join(filter(None, (*before, mark or warning, defused(shown))))
         return plain_line(text)._replace(note=replace(note, text=shown), whole=end == stop)
 
     return _longest(line, stop - start, most)

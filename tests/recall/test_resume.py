@@ -162,3 +162,9 @@ def test_a_future_date_that_format_1_stored_does_not_lead(memory, tell, shown, n
         ties.save(db, tie._replace(time=to_ticks("2206-01-01"), need=None), tie.time)
     tell("batch size is 2000")
     assert shown() == ["batch size is 2000", "batch size is 5000"]
+
+
+def test_an_answer_labels_a_dead_end_too(memory):
+    memory.goal("find out why checkout is slow")
+    note = memory.store("Raise the connection pool to 50.", type="dead-end")
+    assert f"{note.short_oid} dead-end: Raise the" in memory.recall("connection pool size?").text
