@@ -13,6 +13,7 @@ from typing import Annotated, NoReturn
 from fourdmem.api import Memory
 from fourdmem.caller import Caller
 from fourdmem.errors import BadInputError, FourdmemError
+from fourdmem.language.tokens import count_tokens
 from fourdmem.verbs import Arg, verb
 
 _USUAL_PORT = 4044
@@ -83,6 +84,10 @@ def _new_token() -> str:
 
 
 def _warm_up(memory: Memory) -> None:
-    """Load the model while the client shakes hands. A failure is reported by the first call."""
+    """Load the model and the vocabulary while the client shakes hands.
+
+    A failure is reported by the first call.
+    """
     with suppress(FourdmemError):
         memory.engine.model()
+    count_tokens("")
