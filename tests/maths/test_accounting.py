@@ -104,6 +104,8 @@ def test_a_box_is_not_true_if_its_words_change_it_or_take_it_back():
         ("12", r"\boxed{12}. Edit: 15"),
         ("12", r"\boxed{12}. Better: 15."),
         ("12", r"\boxed{12}. Try 15."),
+        ("12", r"\boxed{12} Nah, go with 15."),
+        ("12", r"\boxed{12} Let's go with 15 instead."),
         ("12", r"\boxed{12}. Use 15 here."),
         ("12", r"\boxed{12}. Change it to 15."),
         ("12", r"\boxed{12}. Replace with 15."),
@@ -212,6 +214,7 @@ def test_chinese_may_deny_or_hedge_an_answer():
     pairs = [
         ("12", r"\boxed{12} 不对，应该是15。"),
         ("12", "答案不是12。"),
+        ("2", "（1）面积为9。\n（2）接下来求"),
         ("12", "答案是12或13。"),
         ("12", "答案是12的平方。"),
         ("12", "答案可能是12。"),
@@ -268,6 +271,7 @@ def test_a_yes_or_no_must_be_meant():
 def test_a_yes_or_no_may_go_on():
     pairs = [
         ("No", r"\boxed{\text{It is impossible}}"),
+        ("No", r"\boxed{\text{No, never}}"),
         ("No", r"\boxed{\text{No, they cannot.}}"),
         ("No", r"\boxed{\text{There does not exist such a function}}"),
         (r"\text{No solutions}", r"\boxed{\text{There are no such integers}}"),

@@ -73,6 +73,8 @@ class Comparer:
 
     def whole(self, gold: Value, answer: Value) -> bool:
         """`False` needs all of both to be understood."""
+        if isinstance(gold, Quantity) and isinstance(answer, Quantity):
+            return self._quantities(gold, answer)
         if isinstance(gold, Reply) and isinstance(answer, Reply):
             missing = "".join(gold.content - answer.content)
             if gold.yes == answer.yes and re.search(r"\d", missing):

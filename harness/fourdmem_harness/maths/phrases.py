@@ -27,7 +27,7 @@ _REPLY = re.compile(
 )
 _NUMBERINGS = (ascii_lowercase, "123456789", ["i", "ii", "iii", "iv", "v"], ["I", "II", "III"])
 _DESCRIBING = w.words(
-    "all the only any every either of form given by with where such that those solution function"
+    "for all the only any every either of form given by with where such that those solution function"
     " polynomial pair triple tuple quadruple constant linear quadratic identity ordered unique"
     " number value exactly namely option choice line both"
 )
@@ -56,6 +56,7 @@ def reply(text: str) -> Reply | None:
         w.is_verb(word) or word in ("can", "cannot", "not") or re.search("s$|possible|exist", word)
         for word in said
     )
+    states = states or all(w.is_known(word) or word == "never" for word in said)
     hedges = {
         *w.SECOND_THOUGHTS,
         *w.CONDITIONS,

@@ -52,7 +52,8 @@ _JSON_ANSWER = re.compile(
     r'"(?:final_)?answer": ?(?:"((?:[^"\\\n]|\\.)+)"|([-\d.eE]+|true|false|\[[^{}:]*\]))\s*[,}]'
 )
 _ITEM_NUMBER = re.compile(
-    r"(?m)^[ \t*#]*(?:[(（]\w{1,2}[)）]|\d{1,2}[.)]|Step \d+[:.]?)[ *]+(?=[^\W\d])"
+    r"(?m)^[ \t*#]*(?:[(（]\w{1,2}[)）]|\d{1,2}[.)、]|Step \d+[:.]?)"
+    rf"(?:[ *]+(?=[^\W\d])|(?={w.HAN}))"
     r"|(?<=[^:\s])\s*\n(?:[(（]\d[)）]|\d\.)\Z"
 )
 _IN_WORDS = re.compile(
@@ -114,7 +115,8 @@ def _visible(text: str) -> str:
         text = _CALCULATOR_NOTE.sub("", _TOKEN.sub("\n", text))
     if "```" in text and "\\boxed" in text.partition("```")[0]:
         text = re.sub(r"(?s)```(?:(?!\\boxed).)*?```", "", text)
-    text = _LAYOUT_ONLY.sub(" ", text).strip(" \n\r").removesuffix("\\\\")
+    text = _LAYOUT_ONLY.sub(" ", text).strip(" \n\r")
+    text = text[:-40] + re.sub(r"(?:\s*\\\\)+$", "", text[-40:])
     if "~~" in text or "```" in text or "square$" in text or not text.isascii():
         text = _DECORATION.sub("", text)
     return text.replace("\r\n", "\n").strip(" \n\r")
@@ -201,7 +203,9 @@ def _around_box(content: str, before: str, after: str) -> Found:
     if not re.search(r"[\w?❌✗✘]", after := after[len(unit) :]):
         return Found(answer, rivals=rivals, restated=restated)
     # The dot stands for the box, so that the rest of its sentence comes first even if empty.
-    rest, *later = sentences("∙" + re.sub(r"^ *(?=[A-Z][a-z]+(?:[,.!:]| [a-z]))", "\n", after))
+    rest, *later = sentences(
+        "∙" + re.sub(r"^ *(?=(?:I|[A-Z][a-z]+)(?:[,.!:']| [a-z]))", "\n", after)
+    )
     tail = Sentence(rest[1:])
     values = list(tail.values.values())
     # An equation beside the box, as in "and y = 4", offers no other value for it.

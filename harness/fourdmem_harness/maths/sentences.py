@@ -378,7 +378,10 @@ def _plain_ending(sentence: Sentence) -> list[str]:
     at = len(words) - 1 if words[-1] in w.NUMBER_WORDS else max(sentence.values, default=-1)
     value = sentence.values.get(at, words[at])
     bare = re.sub(r"^\W*[a-z] ?=", "", value) if words[0] in _CONCLUSIONS else value
-    ends = at >= 0 and all(map(w.is_name, words[at + 1 :])) and asserts(words[:at])
+    ends = at >= 0 and all(w.is_name(word) or word == "instead" for word in words[at + 1 :])
+    # In "go with 9" no known verb asserts it, but neither does a statement open.
+    urged = not w.is_known(words[0]) and re.fullmatch(r"[-\d./$]+", bare)
+    ends = ends and bool(urged or asserts(words[:at]))
     return [value] if ends and not re.search(r", ?\D|=", bare) else []
 
 

@@ -61,7 +61,8 @@ def readings(text: str) -> list[Value]:
     """What the text may mean, the likeliest first: `1,250` is a number or a list of two."""
     if len(text) > MAX_ANSWER_CHARACTERS:
         raise UnreadableError(f"it is over the limit of {MAX_ANSWER_CHARACTERS:,} characters")
-    if number := plain_number(text):
+    inside = re.fullmatch(r"\\\((.*)\\\)|\$(.*)\$", text)
+    if number := plain_number("".join(inside.groups("")) if inside else text):
         return [number]
     text, delimited = normalize(text)
     if text.lower() == "nan":

@@ -118,9 +118,7 @@ class _Check:
 
     def _is_copy(self, golds: Sequence[str], found: Found) -> bool:
         """A gold equals itself, whether or not it is understood."""
-        if not (
-            found.whole or "gold" in self._unread or not isinstance(self._expected[0], Quantity)
-        ):
+        if not (found.whole or "gold" in self._unread) and isinstance(self._expected[0], Quantity):
             return False
         texts = [found.whole, "" if found.doubt or found.restated else found.answer]
         if copied := {*map(_spelling, texts)} & {*map(_spelling, golds)} - {()}:
@@ -130,7 +128,11 @@ class _Check:
     def _matches(self, gold: str, found: Found) -> bool:
         if not self._expected:
             return False
-        if found.whole != found.answer and _spelling(found.whole) and self._any([found.whole]):
+        if (
+            found.whole not in ("", found.answer)
+            and _spelling(found.whole)
+            and self._any([found.whole])
+        ):
             return bool(self._read("answer", found.whole))
         if found.answer:
             self._read("answer", found.answer)
