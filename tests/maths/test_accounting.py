@@ -362,6 +362,7 @@ def test_words_and_notation_around_a_formula_are_read():
         ("f(x)=x", r"\boxed{f(x)=x \text{ is the only solution}}"),
         ("f(x)=x", r"\boxed{\text{The only function is the identity function } f(x)=x.}"),
         ("$16$.\n\\\\\n\\noindent", r"\boxed{16}"),
+        (r"$n \equiv 2$ \foo{4}$", r"\boxed{n \equiv 2$ \foo{4}}"),
         ("f(x,y)=x+2y", r"\boxed{f(a,b)=a+2b}"),
         ("a_n=2n", r"\boxed{a_n=2n \text{ for all } n \ge 1}"),
         (r"x=2k\pi, k \in \mathbb{Z}", r"\boxed{x=2n\pi \text{ where } n \text{ is an integer}}"),

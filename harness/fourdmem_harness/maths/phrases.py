@@ -27,9 +27,9 @@ _REPLY = re.compile(
 )
 _NUMBERINGS = (ascii_lowercase, "123456789", ["i", "ii", "iii", "iv", "v"], ["I", "II", "III"])
 _DESCRIBING = w.words(
-    "for all the only any every either of form given by with where such that those solution function"
-    " polynomial pair triple tuple quadruple constant linear quadratic identity ordered unique"
-    " number value exactly namely option choice line both"
+    "for all the only any every either of form given by with where such that those solution"
+    " function polynomial pair triple tuple quadruple constant linear quadratic identity ordered"
+    " unique number value exactly namely option choice line both"
 )
 _DECLARING = w.words("all any every each some a an fixed arbitrary constant number is are value")
 _SETS = dict(zip(("real", "integer", "natural", "rational", "complex"), NUMBER_SETS, strict=True))

@@ -216,7 +216,7 @@ def _spelling(text: str) -> tuple[str, ...]:
     """Empty for what is no answer at all, such as brackets that never close."""
     if len(text) <= MAX_ANSWER_CHARACTERS:
         with suppress(UnreadableError):
-            plain = normalize(text)[0]
+            plain = normalize(re.sub(r"(?<!\\)\$", " ", text))[0]
             if not is_blank(plain):
                 return spelling(plain)
     return ()
