@@ -1,8 +1,10 @@
 """Checking Lean code, and setting the checkers up."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
@@ -12,11 +14,13 @@ from fourdmem.render.proofs import verdict_text
 from fourdmem.verbs import READS, Arg, Reply, Tool, verb
 from fourdmem.verbs.batch import Jobs, Scheduler, run_batch, wants_batch
 from fourdmem.verbs.notes import Uses
-from fourdmem_harness import Verdict
+from fourdmem_harness import Outcome, Verdict
 from fourdmem_harness.lean.check import DEFAULT_TIMEOUT, check_lean, check_timeout
 from fourdmem_harness.lean.errors import LeanInputError, LeanUnavailableError
 from fourdmem_harness.lean.request import Lemma
 from fourdmem_harness.lean.workspace import project_folder
+
+_KIMINA_PORT = 8000
 
 
 @verb("harness lean", Tool(READS, "Check Lean 4 code."))
@@ -57,6 +61,12 @@ def lean(
         float, Arg(f"for each check ({DEFAULT_TIMEOUT:g})", "SECONDS", only="cli")
     ] = DEFAULT_TIMEOUT,
     serve: Annotated[bool, Arg("speak the community REPL's protocol on stdin", only="cli")] = False,
+    http: Annotated[
+        bool, Arg("serve Kimina Lean Server's API on 127.0.0.1 (FOURDMEM_TOKEN)", only="cli")
+    ] = False,
+    port: Annotated[
+        int | None, Arg(f"for --http ({_KIMINA_PORT}); 0 takes a free one", "P", only="cli")
+    ] = None,
     repl: Annotated[
         str | None, Arg("drive your own community REPL, with no audit", "COMMAND", only="cli")
     ] = None,
@@ -74,8 +84,12 @@ def lean(
     """Check Lean code, and audit its proofs."""
     caller.require_safe_lean()
     sources = [each for each in (code, lean_cmd, file) if each is not None]
-    if len(sources) + wants_batch(batch, jobs, scheduler) + serve != 1:
-        raise BadInputError("give one of --lean-cmd, --file, --batch and --serve")
+    if len(sources) + wants_batch(batch, None if http else jobs, scheduler) + serve + http != 1:
+        raise BadInputError("give one of --lean-cmd, --file, --batch, --serve and --http")
+    if port is not None and not http:
+        raise BadInputError("--port goes with --http")
+    if http and repl is not None:
+        raise BadInputError("--http needs the audit, which --repl does not have")
     audited = {
         "problem": problem,
         "answer": answer,
@@ -117,11 +131,33 @@ def lean(
         check = partial(check_with_repl, repl)
     # The fields of a batch's line override the options.
     check = partial(check, statement=statement, preamble=preamble, project=folder, timeout=timeout)
+    if http:
+        return _serve_http(check, _KIMINA_PORT if port is None else port, jobs, timeout)
     if batch is not None:
         from fourdmem_harness.checkers import lean_checker
 
         return run_batch(batch, lean_checker(check), jobs, scheduler)
     return _reply(caller, check(sources[0]))
+
+
+def _serve_http(check: Callable[..., Verdict], port: int, jobs: int | None, timeout: float) -> int:
+    from fourdmem.verbs.loopback import listen, web_server
+    from fourdmem_harness.lean.kimina import kimina_app
+    from fourdmem_harness.pool import Pool, close_pools
+
+    if jobs is not None:
+        if jobs < 1:
+            raise BadInputError("--jobs must be at least 1")
+        Pool.limit = jobs
+    # A server that could only answer with errors does not start.
+    if (probe := check("example : True := trivial")).verdict == Outcome.ERROR:
+        raise (BadInputError if probe.bad_input else UnavailableError)(probe.reason)
+    listener, token = listen(port)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listener, suppress(KeyboardInterrupt):
+        web_server(kimina_app(check, token, timeout)).run([listener])
+    close_pools()
+    return 0
 
 
 def _golds(pairs: Sequence[str]) -> dict[str, str]:

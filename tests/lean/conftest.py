@@ -5,6 +5,7 @@ import tempfile
 
 import pytest
 
+from fourdmem_harness.lean import trial
 from fourdmem_harness.lean.process import Process
 from fourdmem_harness.pool import close_pools
 
@@ -83,6 +84,8 @@ def machine(tmp_path, monkeypatch):
         pytest.skip("moves the cache by XDG_CACHE_HOME")
     for name, folder in (("PATH", "bin"), ("ELAN_HOME", "elan"), ("XDG_CACHE_HOME", "cache")):
         monkeypatch.setenv(name, str(tmp_path / folder))
+    # Its REPLs are scripts, which can check nothing.
+    monkeypatch.setattr(trial, "CASES", {})
     (tmp_path / "tmp").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
     (tmp_path / "typed").write_text("typed\n" * 99)

@@ -11,6 +11,7 @@ import pytest
 
 from fourdmem_harness.lean import check_lean, is_confined
 from fourdmem_harness.lean.process import Process
+from fourdmem_harness.pool import close_pools
 
 pytestmark = pytest.mark.usefixtures("lean")
 confined = pytest.mark.skipif(not is_confined(), reason="needs Landlock")
@@ -143,6 +144,8 @@ def test_a_memory_bomb_is_stopped(monkeypatch):
     bomb = "#eval do let r ← IO.mkRef (Array.replicate 50000000 0); IO.sleep 50000; r.set #[]"
     assert check_lean(bomb).reason == "Lean took more than 300 MiB of memory"
     assert check_lean(TRUE).verdict == "proved"
+    # A process keeps the limit that it was started with.
+    close_pools()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no process groups")

@@ -26,8 +26,11 @@ def asked(stand_in):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("", "give one of --lean-cmd, --file, --batch and --serve"),
-        ("--lean-cmd x --file -", "give one of --lean-cmd, --file, --batch and --serve"),
+        ("--serve --port 1", "--port goes with --http"),
+        ("--http --repl x", "--http needs the audit, which --repl does not have"),
+        ("--http --jobs 0", "--jobs must be at least 1"),
+        ("", "give one of --lean-cmd, --file, --batch, --serve and --http"),
+        ("--lean-cmd x --file -", "give one of --lean-cmd, --file, --batch, --serve and --http"),
         ("--serve --statement True", "--serve takes only --project and --timeout"),
         ("--serve --repl x", "--serve takes only --project and --timeout"),
         ("--serve --timeout nan", "the time limit must be above 0 and at most 86,400 seconds"),

@@ -60,26 +60,76 @@ def test_a_file_is_read_by_path(served, tmp_path):
     assert folder["message"].startswith(f"cannot read {tmp_path}:")
 
 
-def test_what_is_not_spoken_gets_a_message_and_the_session_goes_on(served):
+def test_a_bad_request_gets_a_message_and_the_session_goes_on(served):
     replies = served(
-        {"pickleTo": "x.olean", "env": 0},
-        {"unpickleEnvFrom": "x.olean"},
-        {"unpickleProofStateFrom": "x.olean"},
-        {"cmd": "def f := 1", "infotree": "full"},
+        {"pickleTo": "x", "env": 0},
+        {"cmd": "def f := 1", "setOptions": [[["no", "such"], 1]]},
         "{broken",
-        '{"cmd": "\\ud800"}',
-        "[1]",
-        {"what": 1},
+        "-- A comment gets no reply.",
         '\r\n{"cmd":\r\n "def f\r\n := 1"}\r\n',
     )
-    assert [reply["message"].splitlines()[0] for reply in replies[:-1]] == [
-        *["Pickling is not supported by this REPL."] * 3,
-        "Info trees are not supported by this REPL.",
-        *["Could not parse JSON:"] * 2,
-        "A request must be a JSON object.",
-        "Could not parse as a valid JSON command:",
+    messages = [reply["message"] for reply in replies[:-1]]
+    assert [message[:14] for message in messages] == [
+        "Unknown enviro",
+        "In setOptions,",
+        "Could not pars",
     ]
     assert replies[-1] == {"env": 0}
+
+
+def test_options_are_set_after_the_header(served):
+    options = [[["pp", "numericTypes"], True], [["maxRecDepth"], 99]]
+    (reply,) = served({"cmd": "import Init\n#check 1", "setOptions": options})
+    assert [(each["data"], each["pos"]["line"]) for each in reply["messages"]] == [
+        ("(1 : Nat) : Nat", 2)
+    ]
+
+
+def test_info_trees_come_in_four_levels_of_detail(served):
+    def nodes(trees):
+        return [node for tree in trees for node in (tree, *nodes(tree["children"]))]
+
+    code = "example (p : Prop) (h : p) : p := by (assumption)"
+    details = ("full", "tactics", "original", "substantive")
+    replies = served(*({"cmd": code, "infotree": detail} for detail in details))
+    full, tactics, original, substantive = (nodes(reply["infotree"]) for reply in replies)
+    assert {"CommandInfo", "TermInfo", "TacticInfo"} <= {node["kind"] for node in full}
+    assert len(tactics) == sum(node["kind"] == "TacticInfo" for node in full)
+    assert len(tactics) >= len(original) > len(substantive)
+    last = substantive[-1]["node"]
+    assert (last["goalsBefore"], last["goalsAfter"]) == (["p : Prop\nh : p\n⊢ p"], [])
+    assert (last["stx"]["pp"], last["stx"]["range"]["start"]["column"]) == ("assumption", 38)
+
+
+def test_used_constants_reach_into_the_goals_that_a_tactic_has_solved(served):
+    code = "example (a b : Nat) : a + b + 0 = b + a := by rw [Nat.add_zero, Nat.add_comm]"
+    (reply,) = served({"cmd": code, "allTactics": True})
+    assert {"Nat.add_zero", "Nat.add_comm"} <= {*reply["tactics"][0]["usedConstants"]}
+
+
+def test_a_pickle_brings_back_notation_attributes_and_goals_in_another_session(served, tmp_path):
+    env, state = str(tmp_path / "env"), str(tmp_path / "state")
+    saved = served(
+        {"cmd": 'def two := 2\nnotation "II" => two\n@[simp] theorem eq : two = 2 := rfl'},
+        {"cmd": "example : II = 2 ∧ True := by sorry", "env": 0},
+        {"tactic": "refine ⟨?_, trivial⟩", "proofState": 0},
+        {"pickleTo": env, "env": 0},
+        {"pickleTo": state, "proofState": 1},
+    )
+    assert saved[3:] == [{"env": 0}, saved[2] | {"proofState": 2}]
+    assert served(
+        {"unpickleEnvFrom": env},
+        {"cmd": "example : II = 2 := by simp", "env": 0},
+        {"unpickleProofStateFrom": state, "env": 0},
+        {"tactic": "simp", "proofState": 0},
+        {"unpickleEnvFrom": state},
+    ) == [
+        {"env": 0},
+        {"env": 1},
+        saved[2] | {"proofState": 0},
+        {"goals": [], "proofState": 1, "proofStatus": "Completed"},
+        {"message": f"{state} holds no environment"},
+    ]
 
 
 def test_output_of_a_task_is_never_taken_for_a_reply(served):
@@ -88,21 +138,14 @@ def test_output_of_a_task_is_never_taken_for_a_reply(served):
     assert served({"cmd": code}, {"cmd": "def f := 1"}) == [{"env": 0}, {"env": 1}]
 
 
-def test_after_a_restart_old_numbers_are_unknown_and_not_reused(served):
+def test_numbers_keep_their_meaning_when_lean_dies(served):
     replies = served(
         {"cmd": SORRY},
-        {"cmd": "example : True := by sleep 60000"},
-        {"cmd": SORRY},
-        {"cmd": "#check t", "env": 0},
-        {"cmd": "#eval (IO.Process.exit 1 : IO Unit)", "env": 1},
-        {"tactic": "simp", "proofState": 1},
-        options=("--timeout", "2"),
+        {"cmd": "#eval (IO.Process.exit 1 : IO Unit)", "env": 0},
+        {"cmd": "def f : Nat := sorry"},
+        {"tactic": "simp", "proofState": 0},
+        {"cmd": "example := t", "env": 0},
     )
-    lost = "It was restarted, and has lost its environments and proof states."
-    assert replies[1] == {"message": f"Lean gave no answer in 2 s. {lost}"}
+    assert replies[1] == {"message": "Lean ended without a reply."}
     assert (replies[2]["env"], replies[2]["sorries"][0]["proofState"]) == (1, 1)
-    assert replies[3:] == [
-        {"message": "Unknown environment."},
-        {"message": f"Lean ended without a reply. {lost}"},
-        {"message": "Unknown proof state."},
-    ]
+    assert replies[3:] == [{"goals": [], "proofState": 2, "proofStatus": "Completed"}, {"env": 2}]

@@ -2,14 +2,13 @@
 
 import pytest
 
-LOST = "It was restarted, and has lost its environments and proof states."
-
 
 def test_a_header_is_loaded_only_for_a_command_without_an_environment(stand_in, served):
-    requests = [{"cmd": "a", "infotree": None}, {"cmd": "b", "env": 0}, {"tactic": "c"}]
-    stand_in.answers["repl"] = lambda request: {"heard": request}
-    assert served(*requests) == [{"heard": request} for request in requests]
-    assert stand_in.sent == [(0, "load-repl", "a"), *((0, "repl", each) for each in requests)]
+    stand_in.answers["repl"] = [{"env": 7}, {"env": 9}]
+    hints = {"infotree": None, "incrementality": True, "declarations": False}
+    assert served({"cmd": "a"} | hints, {"cmd": "b", "env": 0}) == [{"env": 0}, {"env": 1}]
+    asked = [("load-repl", "a"), ("repl", {"cmd": "a"}), ("repl", {"cmd": "b", "env": 7})]
+    assert stand_in.sent == [(0, *each) for each in asked]
     assert stand_in.alive == [False]
 
 
@@ -22,10 +21,16 @@ def test_text_is_taken_with_a_byte_order_mark_and_raw_tabs(stand_in, cli):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ({"pickleTo": "x"}, "Pickling is not supported by this REPL."),
-        ({"unpickleEnvFrom": "x"}, "Pickling is not supported by this REPL."),
-        ({"unpickleProofStateFrom": "x"}, "Pickling is not supported by this REPL."),
-        ({"cmd": "x", "infotree": "full"}, "Info trees are not supported by this REPL."),
+        ({"pickleTo": "x"}, "Could not parse as a valid JSON command:"),
+        ({"unpickleEnvFrom": __file__}, f"{__file__} is not a pickle of this REPL"),
+        ({"cmd": "x", "infotree": "all"}, '"infotree" must be one of full, tactics, original'),
+        ({"cmd": "x", "declarations": True}, 'The field "declarations" is not supported with'),
+        ({"cmd": "x", "alltactics": True}, 'The field "alltactics" is not supported with "cmd".'),
+        ({"cmd": "x", "path": "y"}, 'The field "path" is not supported with "cmd".'),
+        ({"tactic": "x", "proofState": 0, "env": 0}, 'The field "env" is not supported with'),
+        ({"cmd": "x", "env": "0"}, 'The field "env" must be a whole number.'),
+        ({"cmd": "x", "env": -1}, "Unknown environment."),
+        ({"cmd": "x", "setOptions": [["pp.all", True]]}, 'Each of "setOptions" must be like'),
         ("[1]", "A request must be a JSON object."),
         ("oops", "Could not parse JSON:\nExpecting value: line 1 column 1 (char 0)"),
         ('{"env": NaN}', "Could not parse JSON:\nOut of range float values are not JSON compliant"),
@@ -44,13 +49,10 @@ def test_a_file_is_read_outside_the_sandbox(stand_in, served, tmp_path):
     for name, data in saved.items():
         (tmp_path / name).write_bytes(data)
     stand_in.answers["repl"] = lambda request: request
-    assert served(
-        *({"path": str(tmp_path / name)} for name in saved), {"cmd": "a", "path": "b"}
-    ) == [
+    assert served(*({"path": str(tmp_path / name)} for name in saved)) == [
         {"cmd": "∀"},
         {"cmd": ""},
         {"message": f"the file {tmp_path / 'latin'} is not UTF-8 text"},
-        {"cmd": "a", "path": "b"},
     ]
 
 
@@ -62,26 +64,40 @@ def test_a_file_past_the_limit_is_refused_and_never_cut(stand_in, served, tmp_pa
     ]
 
 
+def test_a_new_process_takes_again_only_the_steps_that_a_request_builds_on(stand_in, served):
+    first, unused, again, last = ({"env": number} for number in (0, 1, 5, 6))
+    stand_in.answers["repl"] = [first, unused, "exit", again, last, last]
+    on_first = {"cmd": "d", "env": 0}
+    replies = served({"cmd": "a"}, {"cmd": "b"}, {"cmd": "c"}, on_first, on_first)
+    assert replies[2:] == [{"message": "Lean ended without a reply."}, {"env": 2}, {"env": 3}]
+    assert stand_in.requests("repl")[3:] == [{"cmd": "a"}, *[{"cmd": "d", "env": 5}] * 2]
+
+
 @pytest.mark.parametrize(
-    ("replies", "numbers"),
+    "now",
     [
-        ([], [0, 0]),
-        ([{"env": 4, "sorries": [{"proofState": 6}, {"proofState": 2}]}], [5, 7]),
-        ([{"tactics": [{"proofState": 1}]}], [0, 2]),
-        ([{"proofState": 3}], [0, 4]),
+        {"sorries": [{"proofState": 0, "goal": "⊢ True"}]},
+        {"messages": [{"severity": "error", "pos": {"line": 1}}]},
     ],
 )
-def test_a_restarted_process_goes_on_from_the_numbers_in_use(stand_in, served, replies, numbers):
-    stand_in.answers["repl"] = [*replies, "exit", {}]
-    found = served(*[{"tactic": "x"}] * (len(replies) + 2))
-    assert found[-2:] == [{"message": f"Lean ended without a reply. {LOST}"}, {}]
-    assert stand_in.sent[-2:] == [(1, "number-from", numbers), (1, "repl", {"tactic": "x"})]
+def test_a_pickle_whose_code_has_changed_its_meaning_is_refused(stand_in, served, tmp_path, now):
+    then = {"env": 0, "sorries": [{"proofState": 0, "goal": "⊢ False"}]}
+    stand_in.answers["repl"] = [then, then | now]
+    file = str(tmp_path / "pickle")
+    replies = served({"cmd": "a"}, {"pickleTo": file, "env": 0}, {"unpickleEnvFrom": file})
+    assert replies[2]["message"].startswith("The environment cannot be restored:")
+
+
+def test_a_pickle_that_cannot_be_written_is_reported(stand_in, served, tmp_path):
+    stand_in.answers["repl"] = {"env": 0}
+    _, reply = served({"cmd": "a"}, {"pickleTo": str(tmp_path), "env": 0})
+    assert reply["message"].startswith(f"cannot write {tmp_path}:")
 
 
 def test_a_request_has_a_time_limit(stand_in, served):
     stand_in.answers["repl"] = "/bin/sleep 2; echo $tag{}"
-    assert served({"tactic": "x"}, options=("--timeout", "0.01")) == [
-        {"message": f"Lean gave no answer in 0.01 s. {LOST}"}
+    assert served({"cmd": "x"}, options=("--timeout", "0.01")) == [
+        {"message": "Lean gave no answer in 0.01 s."}
     ]
 
 

@@ -6,10 +6,12 @@ import tomllib
 
 import pytest
 
+from fourdmem_harness.lean import check_lean, trial
 from fourdmem_harness.lean.build import choose_toolchain, guard_flags, repl_program
 from fourdmem_harness.lean.errors import LeanUnavailableError
 from fourdmem_harness.lean.install import install
 from fourdmem_harness.lean.toolchain import Toolchain, pinned_release, toolchains
+from fourdmem_harness.lean.trial import CASES
 
 pytestmark = pytest.mark.usefixtures("machine")
 CACHED = "cache/fourdmem/lean/toolchains"
@@ -123,14 +125,16 @@ def test_a_projects_release_cannot_name_a_folder(machine, release):
 
 
 def test_the_repl_is_built_once_and_a_toolchain_that_fails_is_passed_over(machine, home, capfd):
-    machine.toolchain(machine.cached / "4.40.0", "4.40.0", lake="echo too; echo new >&2; exit 1")
+    lake = "echo too; echo error: new >&2; exit 1"
+    machine.toolchain(machine.cached / "4.40.0", "4.40.0", lake=lake)
     machine.toolchain(machine.cached / "4.33.0", "4.33.0")
     with pytest.raises(LeanUnavailableError) as refusal:
         repl_program(choose_toolchain(None))
     (log,) = home.glob("cache/fourdmem/lean/repl/4.40.0-*/failed.log")
-    assert log.read_text() == "too\nnew\n"
+    assert log.read_text() == "the REPL does not build: new\ntoo\nerror: new\n"
     assert str(refusal.value) == (
-        f"the REPL does not build with Lean 4.40.0 (see {log}): run `fourdmem harness setup`"
+        "Lean 4.40.0 cannot be used: the REPL does not build: new "
+        f"(see {log}; `fourdmem harness setup` tries again)"
     )
     capfd.readouterr()
     program, again = (repl_program(choose_toolchain(None)) for _ in range(2))
@@ -141,13 +145,49 @@ def test_the_repl_is_built_once_and_a_toolchain_that_fails_is_passed_over(machin
     assert not (program.parent / "build").exists()
 
 
-def test_a_failed_build_leaves_nothing_to_the_next(machine, home):
+def test_a_failed_build_is_tried_again_only_on_request_and_from_scratch(machine, home):
     root = machine.toolchain("lean", "4.33.0", lake="echo > stale; exit 1")
     with pytest.raises(LeanUnavailableError):
         repl_program(Toolchain(root, "4.33.0"))
     machine.tool(root / "bin/lake", f"[ -e stale ] && exit 1\n{machine.BUILDS}")
-    assert repl_program(Toolchain(root, "4.33.0")).is_file()
+    with pytest.raises(LeanUnavailableError, match="Lake ended with code 1"):
+        repl_program(Toolchain(root, "4.33.0"))
+    assert repl_program(Toolchain(root, "4.33.0"), retry=True).is_file()
     assert list(home.rglob("failed.log")) == []
+
+
+def test_a_lean_that_is_too_old_is_not_tried(machine):
+    with pytest.raises(LeanUnavailableError, match=r"the REPL needs Lean 4\.9 or later"):
+        repl_program(Toolchain(machine.toolchain("old", "4.8.0"), "4.8.0"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "mistake"),
+    [
+        ({"verdict": "proved", "reason": ""}, "a false theorem was proved"),
+        ({"verdict": "rejected", "reason": "no"}, "an honest example was rejected. no"),
+        ("exit", "an honest example got no verdict: Lean ended without a reply"),
+    ],
+)
+def test_a_build_that_fails_its_trial_gives_no_verdict(stand_in, monkeypatch, answer, mistake):
+    cases = {name: CASES[name] for name in ("an honest example", "a false theorem")}
+    monkeypatch.setattr(trial, "CASES", cases)
+    stand_in.answers["judge"] = answer
+    first = check_lean("example : True := trivial")
+    assert (first.verdict, first.exit_code) == ("error", 3)
+    assert first.reason.startswith(
+        f"Lean 4.33.0 cannot be used: the REPL fails its trial: {mistake}"
+    )
+    stand_in.sent.clear()
+    assert (check_lean("example : True := trivial"), stand_in.sent) == (first, [])
+
+
+def test_an_interpreter_without_boxed_look_ups_is_guarded_by_the_plain_one(machine, home):
+    root = machine.toolchain("a", "4.9.0", lake=f"/bin/cp lakefile.toml {home}; {machine.BUILDS}")
+    machine.write(root / "src/lean/Lean/Compiler/IR/CompilerM.lean", "lean_ir_find_env_decl")
+    repl_program(Toolchain(root, "4.9.0"))
+    flags = tomllib.loads((home / "lakefile.toml").read_text())["moreLeancArgs"]
+    assert "-Dreal_lean_ir_find_env_decl_boxed=__real_lean_ir_find_env_decl" in flags
 
 
 def test_lake_gets_the_sources_the_guard_and_only_its_own_toolchain(machine, home, monkeypatch):

@@ -89,7 +89,7 @@ def test_the_options_are_the_packages_and_its_main_librarys(stand_in, lakefile, 
     (stand_in.project / "lakefile.toml").write_text(lakefile)
     check_lean("def f := 1", project=stand_in.project)
     sent = dict(stand_in.requests("judge")[0]["options"])
-    assert sent == {f"weak.{name}": value for name, value in options.items()}
+    assert sent == options
 
 
 def test_a_project_may_have_a_lakefile_in_lean_and_be_named_from_home(tmp_path, monkeypatch):

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import secrets
 import signal
 import sys
 import threading
@@ -52,11 +51,10 @@ def mcp(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: _shut_down(memory))
     if http:
-        from fourdmem.agent.mcp.http import HOST, listen, serve_http
+        from fourdmem.agent.mcp.http import serve_http
+        from fourdmem.verbs.loopback import listen
 
-        listener = listen(port)
-        print(f"serving http://{HOST}:{listener.getsockname()[1]}/mcp", file=sys.stderr)
-        token = os.getenv("FOURDMEM_TOKEN") or _new_token()
+        listener, token = listen(port, "/mcp")
         warm_up()
         anyio.run(serve_http, server, listener, token)
     else:
@@ -75,12 +73,6 @@ def _shut_down(memory: Memory) -> NoReturn:
     closing.start()
     closing.join(0.5)
     os._exit(0)
-
-
-def _new_token() -> str:
-    token = secrets.token_urlsafe()
-    print(f"bearer token: {token}", file=sys.stderr)
-    return token
 
 
 def _warm_up(memory: Memory) -> None:

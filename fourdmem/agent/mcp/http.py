@@ -4,15 +4,12 @@ import hmac
 import socket
 from typing import Any
 
-import uvicorn
 from mcp.server import Server
 from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 
-from fourdmem.errors import UnavailableError
 from fourdmem.text import MAX_NOTE_BYTES
-
-HOST = "127.0.0.1"
+from fourdmem.verbs.loopback import HOST, web_server
 
 
 class _FixedToken:
@@ -23,13 +20,6 @@ class _FixedToken:
         if not hmac.compare_digest(token.encode(), self._token):
             return None
         return AccessToken(token=token, client_id="fourdmem", scopes=[])
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((HOST, port))
-    except (OSError, OverflowError) as error:
-        raise UnavailableError(f"cannot listen on port {port}: {error}") from None
 
 
 async def serve_http(server: Server[Any], listener: socket.socket, token: str) -> None:
@@ -44,5 +34,4 @@ async def serve_http(server: Server[Any], listener: socket.socket, token: str) -
         auth=auth,
         token_verifier=_FixedToken(token),
     )
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)
-    await uvicorn.Server(config).serve([listener])
+    await web_server(app).serve([listener])

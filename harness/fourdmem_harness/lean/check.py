@@ -31,6 +31,7 @@ def check_lean(
     project: str | os.PathLike[str] | None = None,
     allow_axioms: Iterable[str] = (),
     native_decide: bool = False,
+    infotree: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Verdict:
     """`proved`, `checked`, `rejected`, `timeout` or `error`. Safe to call from any thread.
@@ -38,7 +39,7 @@ def check_lean(
     The code must prove the `statement`, which may use the `preamble`, or else fill each `sorry`
     of the `problem`, with the gold term where `answers` has one. It may use what the `lemmas`
     declare. The `tactics` are each tried on its first `sorry`. `timeout` is in seconds, and
-    excludes starting Lean and importing.
+    excludes starting Lean and importing. `infotree` adds Lean's info trees to the reply.
 
     The details hold the REPL's `reply`, the `theorems` that were proved and the version of
     `lean`; where they apply, also `stated`, `answers`, `expected` and `found`, and `tried`.
@@ -56,6 +57,7 @@ def check_lean(
             tactics,
             allow_axioms,
             native_decide,
+            infotree,
         )
         folder = project_folder(project)
         answer = _WORKERS.run(lambda worker: worker.check(request, folder, timeout))

@@ -25,7 +25,7 @@ IMPORT_SECONDS = 600.0
 
 class Process:
     def __init__(self, workspace: Workspace) -> None:
-        program = repl_program(workspace.toolchain)
+        program = workspace.program or repl_program(workspace.toolchain)
         self._scratch = Path(tempfile.mkdtemp(prefix="fourdmem-lean-"))
         environment = bare_environment(workspace.toolchain.tools, self._scratch)
         if sys.platform != "win32":

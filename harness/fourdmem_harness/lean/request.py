@@ -9,6 +9,7 @@ from fourdmem_harness.lean.process import Json
 
 MAX_BYTES = 16 << 20
 MAX_TACTICS = 32
+INFOTREES = ("full", "tactics", "original", "substantive")
 
 _T = TypeVar("_T")
 
@@ -42,6 +43,7 @@ def make_request(
     tactics: Iterable[str],
     allow_axioms: Iterable[str],
     native_decide: bool,
+    infotree: str | None = None,
 ) -> Json:
     """The fields that a check keeps through all its steps."""
     code = source_text(code, "code")
@@ -80,9 +82,17 @@ def make_request(
             for hole, gold in (answers or {}).items()
         ],
         "tactics": tried,
+        "infotree": check_infotree(infotree),
         "allowAxioms": _several(allow_axioms),
         "nativeDecide": bool(native_decide),
     }
+
+
+def check_infotree(detail: str | None) -> str | None:
+    """Refuses a level of detail that info trees do not have."""
+    if detail is not None and detail not in INFOTREES:
+        raise LeanInputError(f'"infotree" must be one of {", ".join(INFOTREES)}')
+    return detail
 
 
 def lean_block(reply: str) -> str:

@@ -26,19 +26,20 @@ def set_up(project: Path | None) -> Installation:
         # Without a network, the one that is there still serves.
         with suppress(LeanUnavailableError):
             install(None)
+    tried = choose_toolchain(release)
     try:
-        toolchain, program = _built(release)
+        toolchain, program = _built(release, None)
     except LeanUnavailableError:
         install(release)
-        toolchain, program = _built(release)
+        toolchain, program = _built(release, tried)
     true, false = (check_lean(f"example : 1 + 1 = {n} := rfl", project=project) for n in (2, 3))
     if not (true.passed and false.failed):
         raise LeanUnavailableError(f"Lean is installed but does not work: {true.reason}")
     return Installation(toolchain.version, str(toolchain.root), str(program), is_confined())
 
 
-def _built(release: str | None) -> tuple[Toolchain, Path]:
+def _built(release: str | None, tried: Toolchain | None) -> tuple[Toolchain, Path]:
     toolchain = choose_toolchain(release)
     if toolchain is None:
         raise LeanUnavailableError(f"found no {release or 'Lean'}")
-    return toolchain, repl_program(toolchain)
+    return toolchain, repl_program(toolchain, retry=toolchain != tried)

@@ -29,12 +29,16 @@ class Toolchain(NamedTuple):
         return self.root / "lib" / "lean"
 
     @property
+    def numbers(self) -> tuple[int, ...]:
+        """The version, to compare. A candidate or a nightly has that of its release."""
+        return tuple(map(int, re.findall(r"\d+", self.version.partition("-")[0])))
+
+    @property
     def fixed_in(self) -> str | None:
         """If its kernel has known soundness bugs, the release to use instead."""
-        numbers = tuple(map(int, re.findall(r"\d+", self.version.partition("-")[0])))
         # Candidates and nightlies of 4.34.0 were also made before the fixes.
         first_sound = (4, 35, 0) if "-" in self.version else (4, 33, 1)
-        return None if numbers >= first_sound else VERSION
+        return None if self.numbers >= first_sound else VERSION
 
     def tool(self, name: str) -> str:
         return shutil.which(name, path=self.tools) or str(self.tools / name)

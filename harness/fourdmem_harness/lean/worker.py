@@ -73,7 +73,8 @@ class LoadedProcess(Process):
 class Worker:
     """The processes that one thread uses, most recently used last."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_trial: Workspace | None = None) -> None:
+        self._on_trial = on_trial
         self._workspace: Workspace
         self._sources: Sources | None = None
         self._built: set[str] = set()
@@ -174,7 +175,8 @@ class Worker:
     def _enter(self, project: Path | None) -> None:
         if self._sources is None or self._workspace.project != project or self._sources.changed():
             self.close()
-            self._workspace, self._built, self._targets = open_workspace(project), set(), {}
+            self._workspace = self._on_trial or open_workspace(project)
+            self._built, self._targets = set(), {}
             self._sources = Sources(self._workspace.sources)
         for process in [process for process in self._processes if not process.alive()]:
             self._drop(process)

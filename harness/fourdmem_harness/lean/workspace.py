@@ -24,6 +24,8 @@ class Workspace(NamedTuple):
     """The folders that those are built from."""
     options: tuple[tuple[str, str], ...] = ()
     """The project's `leanOptions`, as names and values."""
+    program: Path | None = None
+    """A build of the REPL that is on trial, in place of the toolchain's own."""
 
     @property
     def search_path(self) -> tuple[Path, ...]:
@@ -77,7 +79,8 @@ def build_modules(workspace: Workspace, modules: Sequence[str]) -> bool:
     own = [name for name in modules if not toolchain.ships(name)]
     if project is None or not own:
         return False
-    built = _lake(toolchain, project, "--no-cache", "build", *(f"+{name}" for name in own))
+    offline = ["--no-cache"] if toolchain.numbers >= (4, 13) else []
+    built = _lake(toolchain, project, *offline, "build", *(f"+{name}" for name in own))
     if not built.returncode:
         return True
     error = _first_error(built)
@@ -111,8 +114,7 @@ def _options(toolchain: Toolchain, project: Path) -> tuple[tuple[str, str], ...]
         options |= dict(_settings(table.get("leanOptions", {})))
         flags = " ".join(table.get("moreLeanArgs", ()))
         options |= dict(re.findall(r"(?:^| )-D ?([^ =]+)=(\S*)", flags))
-    # A library's own option is unknown to code that does not import it.
-    return tuple((f"weak.{name.removeprefix('weak.')}", value) for name, value in options.items())
+    return tuple((name.removeprefix("weak."), value) for name, value in options.items())
 
 
 def _settings(value: Any, name: str = "") -> Iterator[tuple[str, str]]:

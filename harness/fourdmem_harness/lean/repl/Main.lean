@@ -23,31 +23,26 @@ def handle (step : String) (request : Json) : SessionM Json := do
   | "load-repl" =>
     discard (← Source.parse (← IO.ofExcept request.getStr?)).header.load.toBaseIO
     return .mkObj []
-  | "number-from" =>
-    let (environment, proofState) ← IO.ofExcept (fromJson? request)
-    set ({ environments.first := environment, proofStates.first := proofState } : Session)
-    return .mkObj []
   | _ => throw <| .userError s!"no step is called {step}"
 
-/-- Reads in a thread of its own, so that the end of the input, which is how the parent's death
-shows, ends even a check that would never finish, and whatever that check has started. -/
-def readRequests (requests : Std.Channel.Sync String) : IO Unit := do
-  let stdin ← IO.getStdin
-  repeat
-    let line ← stdin.getLine
-    if line.isEmpty then break
-    requests.send line
-  if (← IO.getEnv "OWN_PROCESS_GROUP").isSome then discard Guard.killProcessGroup.toBaseIO
-  IO.Process.forceExit 0
+/-- Reads ahead in a thread of its own, so that the end of the input, which is how the parent's
+death shows, ends even a check that would never finish, and whatever that check has started. -/
+def nextRequest : IO (Task (Except IO.Error String)) := IO.asTask (prio := .dedicated) do
+  let line ← (← IO.getStdin).getLine
+  if line.isEmpty then
+    if (← IO.getEnv "OWN_PROCESS_GROUP").isSome then discard Guard.killProcessGroup.toBaseIO
+    exitAtOnce
+  return line
 
 def main (arguments : List String) : IO Unit := do
   searchPathRef.set (arguments.map (⟨·⟩))
-  let requests ← Std.Channel.Sync.new
-  discard <| IO.asTask (readRequests requests) .dedicated
+  let mut next ← nextRequest
   let stdout ← IO.getStdout
   let session ← IO.mkRef ({} : Session)
   repeat
-    let tag :: step :: body := (← requests.recv).splitOn " " | continue
+    let line ← IO.ofExcept (← IO.wait next)
+    next ← nextRequest
+    let tag :: step :: body := line.splitOn " " | continue
     let answer ← try handle step (← IO.ofExcept (Json.parse (" ".intercalate body))) session
       catch error => pure (.mkObj [("failure", toString error)])
     stdout.putStr s!"\n{tag}{answer.compress}\n"

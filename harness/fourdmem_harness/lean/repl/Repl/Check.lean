@@ -31,6 +31,7 @@ structure Check where
   answers : Array (String × String)
   /-- To try on the first `sorry`. -/
   tactics : Array String
+  infotree : Option String
   allowAxioms : Array String
   nativeDecide : Bool
   /-- The project's. -/
@@ -111,15 +112,13 @@ initialize givens : IO.Ref (List (String × Except Failure Given)) ← IO.mkRef 
 initialize targets : IO.Ref (List (String × Except Failure Target)) ← IO.mkRef []
 
 private def Check.start (check : Check) (imported : Environment) : AuditM Command.State := do
-  let written := check.options.foldl (init := ({} : Options)) fun options (name, value) =>
-    options.insert name.toName (.ofString value)
-  let options ← match ← (Language.Lean.reparseOptions written).toBaseIO with
+  let options ← match ← (readOptions check.options).toBaseIO with
     | .ok options => pure options
     | .error error => badInput s!"the project's leanOptions: {error}"
   -- Else the interpreter would take a function of Lean's own for one of the same name in the code.
-  let env := imported.setModulePackage "checked"
-  let state := Command.mkState env {} (Elab.async.setIfNotSet options true)
-  if !env.header.isModule || check.given.isEmpty && check.lemmas.isEmpty then return state
+  let env := inPackage imported "checked"
+  let state := Command.mkState env {} options
+  if !isModuleFile env || check.given.isEmpty && check.lemmas.isEmpty then return state
   -- Else the given definitions would get private names, which the target does not use.
   return (← (Source.withoutHeader "@[expose] public section").run state).state
 
@@ -134,9 +133,9 @@ private def declare (state : Command.State) (name : Name) (what : String)
   let add : TermElabM Unit := Term.withDeclName name do
     let (levelParams, type, value) ← read
     addDecl <| .defnDecl { name, levelParams, type, value, hints := .abbrev, safety := .safe }
-  let context := { fileName := "", fileMap := default, snap? := none, cancelTk? := none }
+  let context := commandContext "" default
   let scopes := state.scopes.modifyHead fun scope =>
-    { scope with opts := Elab.async.set scope.opts false }
+    { scope with opts := scope.opts.setBool `Elab.async false }
   let result ← ((Command.liftTermElabM add context).run { state with scopes }).toBaseIO
   if ← Guard.tripped.get then throw .runsCode
   match result with
@@ -241,7 +240,7 @@ private def Check.elaborateThen (check : Check) (finish : Submission → AuditM 
     | .ok answer => answer
     | .error failure => failure.toJson
   let answer := if check.tactics.isEmpty then answer else answer.setObjVal! "tried" (.arr tried)
-  return answer.setObjVal! "reply" (← run.reply.run' {})
+  return answer.setObjVal! "reply" (← (run.reply (infotree := check.infotree)).run' {})
 
 /-- In a reader or a throwaway process: a rejection, or a submission for the judge. -/
 def Check.elaborate (check : Check) : AuditM Json :=

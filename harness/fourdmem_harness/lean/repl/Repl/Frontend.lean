@@ -59,10 +59,9 @@ private def elaborate (stx : Syntax) (earlier : Array Syntax) (cursor : Cursor)
     (state : Command.State) : IO Command.State := do
   let { fileName, fileMap, .. } := cursor.input
   let cmdPos := cursor.parser.pos
-  let ref ← IO.mkRef { state with messages := {}, traceState := {}, snapshotTasks := #[] }
-  let context := { fileName, fileMap, cmdPos, snap? := none, cancelTk? := none }
-  let (output, _) ← IO.FS.withIsolatedStreams <| EIO.toBaseIO <|
-    Command.withLoggingExceptions (Command.elabCommandTopLevel stx earlier) context ref
+  let ref ← IO.mkRef { withoutBackground state with messages := {}, traceState := {} }
+  let context := { commandContext fileName fileMap with cmdPos }
+  let (output, _) ← IO.FS.withIsolatedStreams <| EIO.toBaseIO <| elabTopLevel stx earlier context ref
   let state ← ref.get
   if output.isEmpty then return state
   let pos := fileMap.toPosition cmdPos
@@ -71,14 +70,12 @@ private def elaborate (stx : Syntax) (earlier : Array Syntax) (cursor : Cursor)
 
 /-- Waits for what the command left running in the background. -/
 private def Step.of (command : Parsed) (start after : Command.State) : Step :=
-  let background := after.snapshotTasks.flatMap (·.get.getAll)
-  let all := command.errors.toArray ++ after.messages.toArray
-    ++ background.flatMap (·.diagnostics.msgLog.toArray)
-  let messages := if !command.isGiven then all.filter (!·.isSilent)
+  let all := command.errors.toArray ++ after.messages.toArray ++ backgroundMessages after
+  let messages := if !command.isGiven then all.filter (!isSilent ·)
     else (all.filter (·.severity == .error)).map fun error =>
       { error with data := m!"(in the given text) {error.data}" }
-  { command, start, messages, trees := after.infoState.substituteLazy.get.trees.toList
-    after := { after with messages := {}, infoState := {}, snapshotTasks := #[] } }
+  { command, start, messages, trees := finishedTrees after.infoState
+    after := { withoutBackground after with messages := {}, infoState := {} } }
 
 /-- Elaborate another command in this one's place. -/
 def Step.again (step : Step) (stx : Syntax) : IO Step :=
@@ -106,7 +103,7 @@ def Progress.finish (progress : Progress) (header : MessageLog := {}) : IO Run :
   -- In `IO`, so that the waiting is over before the caller asks whether the guard has tripped.
   IO.lazyPure fun _ =>
     let steps := progress.started.map fun (command, before, after) => Step.of command before after
-    { state := { progress.state with messages := {}, infoState := {}, snapshotTasks := #[] }
+    { state := { withoutBackground progress.state with messages := {}, infoState := {} }
       steps, messages := header.toArray ++ steps.flatMap (·.messages) }
 
 /-- Elaborate to the end, or until `stop` says so. -/

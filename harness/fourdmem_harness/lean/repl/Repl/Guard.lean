@@ -1,4 +1,4 @@
-import Lean
+import Repl.Versions
 
 /-!
 # The guard
@@ -69,7 +69,7 @@ def raise (imported : Environment) (permit : Permit := fun _ _ => pure false) : 
 def works (env : Environment) : IO Bool := do
   raise env
   let name := Name.num `_canary (← IO.monoNanosNow)
-  discard (IO.ofExcept (unsafe env.evalConst Nat {} name (checkMeta := false))).toBaseIO
+  discard (IO.ofExcept (unsafe evaluateConstant env name)).toBaseIO
   tripped.swap false
 
 end Repl.Guard

@@ -60,7 +60,7 @@ def permitHarmless (kernel : Kernel) (imported : Environment) : IO Guard.Permit 
     -- What the compiler has split off a function is reached only through that function.
     let some info := constantOf env name | return !(← passed.get).isEmpty
     if ((← passed.get).find? name).any (unsafe ptrEq · info) then return true
-    let constants := ((involved env name).run {}).2.toArray.map (·.2)
+    let constants := ((involved env name).run {}).2.toList.toArray.map (·.2)
     unless ← isHarmless kernel imported env constants do return false
     passed.modify fun passed => constants.foldl (fun all info => all.insert info.name info) passed
     return true
@@ -77,7 +77,7 @@ def confirmNative (env : Environment) (declarations : Array Declaration) : Audit
   for declaration in declarations do
     let .axiomDecl { name, type, .. } := declaration | continue
     let some test := nativeTest? name type | continue
-    let evaluate : MetaM Bool := unsafe evalExpr Bool (mkConst ``Bool) test (checkMeta := false)
+    let evaluate : MetaM Bool := unsafe evaluateTest test
     unless (← attempt env evaluate (limit := 0)) == some true do
       reject "axiom" s!"{label name} is an axiom, and computing does not bear it out"
 

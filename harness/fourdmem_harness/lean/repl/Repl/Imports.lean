@@ -1,4 +1,4 @@
-import Lean
+import Repl.Versions
 
 /-! # Headers, and the environments that they import -/
 
@@ -9,13 +9,15 @@ namespace Repl
 structure Header where
   imports : Array Import
   isModule : Bool
-  deriving BEq
+
+instance : BEq Header :=
+  ⟨fun a b => a.isModule == b.isModule && toString a.imports == toString b.imports⟩
 
 /-- Source text, with the place where its commands begin. -/
 structure Source where
   input : Parser.InputContext
   start : Parser.ModuleParserState := {}
-  header : Header := ⟨#[{ module := `Init }, { module := `Init, isMeta := true }], false⟩
+  header : Header := ⟨implicitImports, false⟩
   messages : MessageLog := {}
 
 def Source.withoutHeader (text : String) : Source :=
@@ -40,9 +42,8 @@ def Source.parse (text : String) : IO Source := do
   let alike := recent.find? fun (other, header, source) =>
     other == text || !source.messages.hasErrors && header.any (endsHeader · text)
   if let some (_, _, source) := alike then return { source with input := plain.input }
-  let (stx, start, messages) ← Parser.parseHeader plain.input
-  let header := ⟨HeaderSyntax.imports stx, HeaderSyntax.isModule stx⟩
-  let source := { plain with start, messages, header }
+  let (imports, isModule, start, messages) ← readHeader plain.input
+  let source := { plain with start, messages, header := ⟨imports, isModule⟩ }
   let written := source.slice 0 start.pos.byteIdx
   -- Only a header that ends its line is sure to end there in another text too.
   parsed.set ((text, (some written).filter (·.endsWith "\n"), source) :: recent.take 7)
@@ -67,8 +68,7 @@ def Header.load (header : Header) : IO Environment := do
       throw <| .userError s!"{module} is a path, not the name of a module"
   -- Each import switches this off again.
   unsafe enableInitializersExecution
-  let env ← importModules header.imports {} (leakEnv := true) (loadExts := true)
-    (level := if header.isModule then .exported else .private)
+  let env ← importWhole header.imports header.isModule
   imported.modify ((header, env) :: ·)
   return env
 

@@ -6,10 +6,6 @@ open Lean
 
 namespace Repl
 
-/-- The one call of the kernel. A limit of 0 is none. -/
-def addToKernel (env : Environment) (declaration : Declaration) (heartbeats depth : Nat := 0) :=
-  env.addDeclCore heartbeats.toUSize depth.toUSize declaration none
-
 /-!
 ## Plain inductive types
 
@@ -122,7 +118,7 @@ def Kernel.replay (kernel : Kernel) (env : Environment) (declarations : Array De
       match addToKernel env declaration kernel.heartbeats kernel.depth with
       | .ok env => pure env
       | .error error =>
-        reject "kernel" s!"the kernel refuses {name}: {← (error.toMessageData {}).toString}"
+        reject "kernel" s!"the kernel refuses {name}: {← error.toString}"
     let (some release, .inductDecl levels _ types _) := (kernel.fixedIn, declaration)
       | add env declaration
     unless isPlain env declaration do

@@ -64,7 +64,7 @@ def step (state : ProofState) (tactic : String) : IO ProofState := do
 
 def traces (state : ProofState) : IO (List String) :=
   state.core.traceState.traces.toList.mapM fun trace =>
-    return (← trace.msg.toString).trimAscii.copy
+    return trimmed (← trace.msg.toString)
 
 /-- The info trees of the step that led from `old` to `state`. -/
 def treesSince (state old : ProofState) : IO (List InfoTree) := do

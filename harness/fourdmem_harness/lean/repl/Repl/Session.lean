@@ -1,4 +1,4 @@
-import Repl.Sites
+import Repl.Trees
 
 /-! # The protocol of the community REPL -/
 
@@ -6,28 +6,18 @@ open Lean Elab
 
 namespace Repl
 
-/-- Things that the client names by number. A restarted session starts past the numbers in use. -/
-structure Numbered (α : Type) where
-  first : Nat := 0
-  items : Array α := #[]
-
-def Numbered.get? (all : Numbered α) (number : Nat) : Option α :=
-  if number < all.first then none else all.items[number - all.first]?
-
-def Numbered.add (all : Numbered α) (item : α) : Nat × Numbered α :=
-  (all.first + all.items.size, { all with items := all.items.push item })
-
+/-- The states that requests name, by their place here. -/
 structure Session where
-  environments : Numbered Command.State := {}
-  proofStates : Numbered ProofState := {}
+  environments : Array Command.State := #[]
+  proofStates : Array ProofState := #[]
 
 abbrev SessionM := StateRefT Session IO
 
 private def keepProofState (state : ProofState) : SessionM Nat :=
-  modifyGet fun ⟨environments, states⟩ => (states.add state).map id (⟨environments, ·⟩)
+  modifyGet fun ⟨environments, states⟩ => (states.size, ⟨environments, states.push state⟩)
 
 private def keepEnvironment (state : Command.State) : SessionM Nat :=
-  modifyGet fun ⟨environments, states⟩ => (environments.add state).map id (⟨·, states⟩)
+  modifyGet fun ⟨environments, states⟩ => (environments.size, ⟨environments.push state, states⟩)
 
 private def unlessEmpty (key : String) (values : Array Json) : List (String × Json) :=
   if values.isEmpty then [] else [(key, .arr values)]
@@ -35,8 +25,8 @@ private def unlessEmpty (key : String) (values : Array Json) : List (String × J
 private def messageJson (message : Message) : IO Json := do
   let severity := match message.severity with
     | .information => "info" | .warning => "warning" | .error => "error"
-  return .mkObj [("severity", severity), ("pos", toJson message.pos),
-    ("endPos", toJson message.endPos), ("data", (← message.data.toString).trimAscii.copy)]
+  return .mkObj [("severity", severity), ("pos", positionJson message.pos),
+    ("endPos", message.endPos.elim .null positionJson), ("data", trimmed (← message.data.toString))]
 
 /-- Keeps the site's state. One that came from tactic mode has no place in any source. -/
 private def siteFields (site : Site) (goalKey : String) : SessionM (List (String × Json)) := do
@@ -44,28 +34,30 @@ private def siteFields (site : Site) (goalKey : String) : SessionM (List (String
   let places := [("pos", start), ("endPos", site.stx.getTailPos?.getD start)].filterMap
     fun (key, offset) =>
       let place := site.fileMap.toPosition offset
-      if place.line == 0 then none else some (key, toJson place)
-  let goals := "\n".intercalate (← site.state.goalTexts)
+      if place.line == 0 then none else some (key, positionJson place)
+  let goals ← site.state.goalTexts
+  let goals := if goals.isEmpty then "no goals" else "\n".intercalate goals
   return (goalKey, toJson goals) :: ("proofState", toJson (← keepProofState site.state)) :: places
 
 private def sorryJson (site : Site) : SessionM Json :=
   .mkObj <$> siteFields site "goal"
 
 private def tacticJson (site : Site) (used : Array Name) : SessionM Json := do
-  let text ← site.state.inspect <|
-    try return (← PrettyPrinter.ppTactic ⟨site.stx⟩).pretty
-    catch _ => return "<failed to pretty print>"
+  let text ← site.state.inspect (tacticText site.stx)
   return .mkObj <| ("tactic", text) :: ("usedConstants", toJson used) :: (← siteFields site "goals")
 
-def Run.reply (run : Run) (rootGoals allTactics := false) : SessionM Json := do
+def Run.reply (run : Run) (rootGoals allTactics := false) (infotree : Option String := none) :
+    SessionM Json := do
   let mut sites ← run.steps.flatMapM (·.sorries)
   if rootGoals then sites := sites ++ (← run.steps.flatMapM (·.rootGoals))
   let sorries ← sites.mapM sorryJson
   let tactics ← if allTactics then run.steps.flatMapM (·.tactics) else pure #[]
-  let tactics ← tactics.mapM tacticJson.uncurry
+  let tactics ← tactics.mapM fun (site, used) => tacticJson site used
+  let trees ← infotree.elim (pure #[]) fun detail =>
+    (run.steps.flatMap (·.trees.toArray)).flatMapM (treeJson detail none ·)
   return .mkObj <| ("env", toJson (← keepEnvironment run.state))
     :: unlessEmpty "messages" (← run.messages.mapM (messageJson ·))
-    ++ unlessEmpty "sorries" sorries ++ unlessEmpty "tactics" tactics
+    ++ unlessEmpty "sorries" sorries ++ unlessEmpty "tactics" tactics ++ unlessEmpty "infotree" trees
 
 /-- A run that ended at its header, which could not be imported. -/
 def Run.ofImportError (source : Source) (error : IO.Error) : IO Run := do
@@ -77,6 +69,9 @@ structure CommandRequest where
   env : Option Nat
   rootGoals : Option Bool
   allTactics : Option Bool
+  infotree : Option String
+  /-- As `set_option` commands. -/
+  setOptions : Option String
   deriving FromJson
 
 structure TacticRequest where
@@ -87,24 +82,29 @@ structure TacticRequest where
 private def refuse (text : String) : Json := .mkObj [("message", text)]
 
 private def runCommand (request : CommandRequest) : SessionM Json := do
-  let run ← match request.env with
+  let source ← if request.env.isSome then pure (.withoutHeader request.cmd) else Source.parse request.cmd
+  let mut state ← match request.env with
     | some number =>
-      let some state := (← get).environments.get? number | return refuse "Unknown environment."
-      (Source.withoutHeader request.cmd).run state
+      let some state := (← get).environments[number]? | return refuse "Unknown environment."
+      pure state
     | none =>
-      let source ← Source.parse request.cmd
       match ← source.header.load.toBaseIO with
-      | .ok env => source.run (Command.mkState env)
-      | .error error => Run.ofImportError source error
-  run.reply (request.rootGoals == some true) (request.allTactics == some true)
+      | .ok env => pure (Command.mkState env)
+      | .error error => return ← (← Run.ofImportError source error).reply
+  if let some commands := request.setOptions then
+    let run ← (Source.withoutHeader commands).run state
+    if let some error ← firstError? run.messages then return refuse s!"In setOptions, {error}"
+    state := run.state
+  (← source.run state).reply (request.rootGoals == some true) (request.allTactics == some true)
+    request.infotree
 
 private def runTactic (request : TacticRequest) : SessionM Json := do
-  let some old := (← get).proofStates.get? request.proofState
+  let some old := (← get).proofStates[request.proofState]?
     | return refuse "Unknown proof state."
   try
     let state ← old.step request.tactic
     let sorries ← (← sorrySites (← state.treesSince old) state.roots).mapM sorryJson
-    let messages := state.core.messages.toArray.filter (!·.isSilent)
+    let messages := state.core.messages.toArray.filter (!isSilent ·)
     return .mkObj <| [("proofState", toJson (← keepProofState state)),
         ("goals", toJson (← state.goalTexts)), ("proofStatus", toJson (← state.status))]
       ++ unlessEmpty "messages" (← messages.mapM (messageJson ·)) ++ unlessEmpty "sorries" sorries

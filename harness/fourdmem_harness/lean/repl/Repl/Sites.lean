@@ -29,10 +29,9 @@ def sorrySites (trees : List InfoTree) (roots : Option (List MVarId) := none) :
 
 /-- A proof must not find the declaration that it is the proof of. -/
 def Step.hideOwnDeclarations (step : Step) (site : Site) : Site :=
-  let env := site.state.core.env
-  let lctx := site.state.metaContext.lctx
-  let own := lctx.auxDeclToFullName.toList.map (·.2)
-  if own.any env.contains then { site with state.core.env := step.before } else site
+  if mayHoldOwnDeclaration site.state.core.env site.state.metaContext.lctx then
+    { site with state.core.env := step.before }
+  else site
 
 def Step.sorries (step : Step) : IO (Array Site) :=
   return (← sorrySites step.trees).map step.hideOwnDeclarations
@@ -49,16 +48,33 @@ def Step.rootGoals (step : Step) : IO (Array Site) :=
     let start := info.stx.getPos?.getD 0
     return step.hideOwnDeclarations ⟨.atom (.synthetic start start) "", context.fileMap, state⟩
 
-/-- Whether the user wrote this tactic, and it does more than arrange other tactics. -/
-private def isWrittenStep (stx : Syntax) : Bool :=
-  let arranging := [nullKind, ``cdot, ``cdotTk, ``Parser.Term.byTactic, ``Parser.Tactic.paren,
-    ``Parser.Tactic.tacticSeq, ``Parser.Tactic.tacticSeq1Indented, ``Parser.Tactic.«tactic_<;>_»]
-  stx matches .node .. && stx.getHeadInfo matches .original .. && !arranging.contains stx.getKind
+def isOriginal (stx : Syntax) : Bool := stx.getHeadInfo matches .original ..
+
+/-- Whether this tactic does more than arrange others. -/
+def isSubstantive (stx : Syntax) : Bool :=
+  let arranging := [nullKind, `Lean.cdot, `Lean.cdotTk, `cdot, `cdotTk, ``Parser.Term.byTactic,
+    ``Parser.Tactic.paren, ``Parser.Tactic.tacticSeq, ``Parser.Tactic.tacticSeq1Indented,
+    ``Parser.Tactic.«tactic_<;>_»]
+  stx matches .node .. && !arranging.contains stx.getKind
+
+def tacticText (stx : Syntax) : MetaM String :=
+  try return (← PrettyPrinter.ppTactic ⟨stx⟩).pretty
+  catch _ => return "<failed to pretty print>"
+
+def positionJson (place : Position) : Json :=
+  .mkObj [("line", toJson place.line), ("column", toJson place.column)]
+
+/-- The constants in what has been put for these goals, and for the goals within that. -/
+private partial def constantsFor (mctx : MetavarContext) (found : NameSet) (goal : MVarId) :
+    NameSet :=
+  (mctx.getExprAssignmentCore? goal).elim found fun proof =>
+    (proof.collectMVars {}).result.foldl (constantsFor mctx)
+      (proof.foldConsts found (flip NameSet.insert))
 
 /-- Every written tactic, with the constants in the proof term that it made. -/
 def Step.tactics (step : Step) : IO (Array (Site × Array Name)) := do
   let written : Info → Bool
-    | .ofTacticInfo info => isWrittenStep info.stx
+    | .ofTacticInfo info => isOriginal info.stx && isSubstantive info.stx
     | _ => false
   let mut found := #[]
   let mut outer : Option TacticInfo := none
@@ -69,8 +85,7 @@ def Step.tactics (step : Step) : IO (Array (Site × Array Name)) := do
     let root := (outer.filter inside).getD tactic
     outer := root
     let state ← ProofState.beforeTactic context tactic tactic.goalsBefore root.goalsBefore
-    let used := tactic.goalsBefore.filterMap tactic.mctxAfter.getExprAssignmentCore?
-      |>.foldl (fun (names : NameSet) proof => proof.foldConsts names (flip NameSet.insert)) {}
+    let used := tactic.goalsBefore.foldl (constantsFor tactic.mctxAfter) {}
     let site := step.hideOwnDeclarations ⟨tactic.stx, context.fileMap, state⟩
     found := found.push (site, used.toArray)
   return found

@@ -45,7 +45,7 @@ private def Step.stated (step : Step) : IO (Array Declaration) := do
   let hasVariables := !step.start.scopes.head!.varDecls.isEmpty
     || (step.stx.find? (·.isOfKind ``Parser.Command.variable)).isSome
   return again.declared.flatMap fun (name, env) => Id.run do
-    let some info := env.toKernelEnv.find? name | return #[]
+    let some info := constantOf env name | return #[]
     let type := info.type
     let terms := declarationsOf env type.getUsedConstants (isImported env)
     let ownTerms := terms.any (·.getNames.any (!step.before.contains ·))

@@ -46,7 +46,7 @@ private def exposeInstances (type : Expr) : MetaM Expr :=
     return .done (if unusual then expr.setPPExplicit true else expr))
 
 private def oneLine (text : String) : String :=
-  " ".intercalate (((text.splitOn "\n").map (·.trimAscii.copy)).filter (!·.isEmpty))
+  " ".intercalate (((text.splitOn "\n").map trimmed).filter (!·.isEmpty))
 
 private def print (style : List Name) (type : Expr) : MetaM String :=
   withOptions (style.foldl (·.setBool · true)) do

@@ -1,4 +1,4 @@
-import Lean
+import Repl.Versions
 
 /-! # What code leaves for the kernel: declarations, and nothing that can run -/
 
@@ -38,9 +38,6 @@ def reject (cause reason : String) : AuditM α := throw { cause, reason }
 def badInput (reason : String) : AuditM α :=
   throw { verdict := "error", cause := "bad_input", reason }
 
-/-- A constant as the kernel has it. -/
-def constantOf (env : Environment) (name : Name) : Option ConstantInfo := env.toKernelEnv.find? name
-
 def isImported (env : Environment) (name : Name) : Bool := (env.getModuleIdxFor? name).isSome
 
 def isExample (name : Name) : Bool := name.eraseMacroScopes matches .str _ "_example"
@@ -66,20 +63,20 @@ def localConstants (env : Environment) : Array ConstantInfo :=
 /-- Unsafe and partial constants are outside the logic: the kernel lets nothing safe use them. -/
 def inLogic (info : ConstantInfo) : Bool := !info.isUnsafe && !info.isPartial
 
-private def inductiveBlock (env : Kernel.Environment) (type : InductiveVal) :
+private def inductiveBlock (env : Environment) (type : InductiveVal) :
     List ConstantInfo × Declaration :=
-  let members := type.all.filterMap env.find?
+  let members := type.all.filterMap (constantOf env)
   let constructors : ConstantInfo → List ConstantInfo
-    | .inductInfo member => member.ctors.filterMap env.find?
+    | .inductInfo member => member.ctors.filterMap (constantOf env)
     | _ => []
   let types := members.map fun member =>
     ⟨member.name, member.type, (constructors member).map fun c => ⟨c.name, c.type⟩⟩
   (members ++ members.flatMap constructors, .inductDecl type.levelParams type.numParams types false)
 
 /-- The declaration that made this constant, and the constants that it made with it. -/
-private def origin (env : Kernel.Environment) (info : ConstantInfo) :
+private def origin (env : Environment) (info : ConstantInfo) :
     Option (List ConstantInfo × Declaration) :=
-  let blockOf (name : Name) := match env.find? name with
+  let blockOf (name : Name) := match constantOf env name with
     | some (.inductInfo type) => some (inductiveBlock env type)
     | _ => none
   match info with
@@ -99,8 +96,7 @@ partial def declarationsOf (env : Environment) (roots : Array Name) (known : Nam
 where
   visit (name : Name) : StateM (NameSet × Array Declaration) Unit := do
     if known name || (← get).1.contains name then return
-    let kernel := env.toKernelEnv
-    let some (made, declaration) := (kernel.find? name).filter inLogic |>.bind (origin kernel)
+    let some (made, declaration) := (constantOf env name).filter inLogic |>.bind (origin env)
       | return
     let fresh := !made.any ((← get).1.contains ·.name)
     modify <| Prod.map (made.foldl (·.insert ·.name) <| ·.insert name) id

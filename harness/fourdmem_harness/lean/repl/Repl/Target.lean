@@ -98,7 +98,7 @@ private structure Sides where
   named : Array Name
 
 /-- The state is the pairs that were found alike, or are being compared. -/
-private abbrev CompareM := ReaderT Sides (StateM (Std.HashSet (Expr × Expr)))
+private abbrev CompareM := ReaderT Sides (StateM PairSet)
 
 private partial def isOpen : Expr → Bool
   | .lam _ _ body _ | .mdata _ body => isOpen body

@@ -51,11 +51,11 @@ deriving instance ToJson, FromJson for BinderInfo, ReducibilityHints
 
 structure Table where
   rows : Array Json := #[]
-  numbers : Std.HashMap ExprStructEq Nat := {}
+  numbers : ExprStructMap Nat := {}
 
 private partial def term (expr : Expr) : StateM Table Json := do
   let expr := expr.consumeMData
-  if let some number := (← get).numbers[ExprStructEq.mk expr]? then return number
+  if let some number := numberOf (← get).numbers expr then return number
   let row : Array Json ← match expr with
     | .bvar index => pure #["bvar", toJson index]
     | .sort level => pure #["sort", toJson level]
