@@ -198,16 +198,17 @@ def _secrets(text: str, start: int, stop: int) -> Iterator[Span]:
     if text.find("-----BEGIN ", *far) >= 0:
         yield from (found.span(1) for found in re.compile(_KEY_BLOCK).finditer(text, *far))
     lowered = text[near[0] : near[1]].lower()
-    patterns = [each for cues, each in _SETTINGS.items() if any(cue in lowered for cue in cues)]
+    patterns = {each for cues, each in _SETTINGS.items() for cue in cues if cue in lowered}
     if _LONG_RUN.search(text, *near):
-        patterns.append(_ISSUED)
+        patterns.add(_ISSUED)
     for pattern in patterns:
         for found in re.compile(pattern).finditer(text, *near):
             yield found.span(found.lastindex or 1)
-    if any(cue in lowered for cue in _CUES):
+    is_named = any(map(lowered.__contains__, _CUES))
+    if is_named:
         yield from _named(text, *near)
         yield from _columns(text, *near)
-    if any(cue in lowered for cue in (*_CUES, "login")):
+    if is_named or "login" in lowered:
         yield from _nearby(text, *near)
 
 
