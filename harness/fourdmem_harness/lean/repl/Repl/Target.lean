@@ -218,11 +218,17 @@ def Target.hasAxiom (target : Target) (env : Environment) (found : ConstantInfo)
   isImported env found.name || (constantOf target.env found.name).any fun given =>
     given matches .axiomInfo _ && target.compare env (alikeTypes given found)
 
-/-- What stands in each hole that is no proof. -/
+/-- What stands in each hole that is no proof, with the solution's own definitions that it uses,
+behind whose names it could otherwise hide. -/
 def Target.answers (target : Target) (env : Environment) : IO (List (String × Json)) :=
   target.holes.toList.filterMapM fun name => do
     let some value := (constantOf env name).bind valueOf | return none
     if isOpen value then return none
-    return some (label name, toJson (← showTerm env value))
+    let isGiven (other : Name) := isImported env other || target.named.contains other
+    let helpers ← (declarationsOf env value.getUsedConstants isGiven).reverse.filterMapM fun
+      | .defnDecl { name, value, .. } => return some s!"{label name} := {← showTerm env value}"
+      | _ => pure none
+    let after := if helpers.isEmpty then "" else s!" where {"; ".intercalate helpers.toList}"
+    return some (label name, toJson s!"{← showTerm env value}{after}")
 
 end Repl
