@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -143,7 +144,7 @@ def lean(
 def _serve_http(check: Callable[..., Verdict], port: int, jobs: int | None, timeout: float) -> int:
     from fourdmem.verbs.loopback import listen, web_server
     from fourdmem_harness.lean.kimina import kimina_app
-    from fourdmem_harness.pool import Pool, close_pools
+    from fourdmem_harness.pool import Pool
 
     if jobs is not None:
         if jobs < 1:
@@ -154,9 +155,13 @@ def _serve_http(check: Callable[..., Verdict], port: int, jobs: int | None, time
         raise (BadInputError if probe.bad_input else UnavailableError)(probe.reason)
     listener, token = listen(port)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listener, suppress(KeyboardInterrupt):
-        web_server(kimina_app(check, token, timeout)).run([listener])
-    close_pools()
+    # In this thread it would take the signals, and wait for every running check before it stops.
+    server = web_server(kimina_app(check, token, timeout))
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    with suppress(KeyboardInterrupt):
+        thread.start()
+        thread.join()
+        raise UnavailableError("the server has stopped")
     return 0
 
 

@@ -52,15 +52,20 @@ def url(lean):
     environment = os.environ | {"FOURDMEM_TOKEN": TOKEN}
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield server.stderr.readline().removeprefix("serving ").strip()
+            address = server.stderr.readline().removeprefix("serving ").strip()
+            yield address
+            # It stops without waiting for this.
+            slow = {"snippets": [{"id": "a", "code": "example : True := by sleep 600000"}]}
+            with pytest.raises(httpx.TimeoutException):
+                post(address, "/api/check", slow | {"timeout": 600}, seconds=1)
         finally:
             server.terminate()
-        assert (server.wait(), server.stderr.read()) == (0, "")
+        assert (server.wait(120), server.stderr.read()) == (0, "")
 
 
-def post(url, path, body):
+def post(url, path, body, seconds=120):
     headers = {"Authorization": f"Bearer {TOKEN}"}
-    return httpx.post(url + path, json=body, headers=headers, timeout=120, trust_env=False)
+    return httpx.post(url + path, json=body, headers=headers, timeout=seconds, trust_env=False)
 
 
 def test_kiminas_client_sees_the_audit_without_knowing_of_it(url):

@@ -132,6 +132,16 @@ def test_a_pickle_brings_back_notation_attributes_and_goals_in_another_session(s
     ]
 
 
+def test_a_proof_state_is_unpickled_in_the_environment_that_its_theorem_made(served, tmp_path):
+    file = str(tmp_path / "state")
+    _, saved, loaded = served(
+        {"cmd": SORRY},
+        {"pickleTo": file, "proofState": 0},
+        {"unpickleProofStateFrom": file, "env": 0},
+    )
+    assert loaded == saved | {"proofState": 2}
+
+
 def test_output_of_a_task_is_never_taken_for_a_reply(served):
     forge = 'IO.println "\\n{\\"env\\": 99}\\n" *> (do (← IO.getStdout).flush)'
     code = f"#eval (do IO.ofExcept (← IO.asTask ({forge}) .dedicated).get : IO Unit)"

@@ -79,9 +79,11 @@ def read_pickle(name: str, data: bytes, env: State | None) -> State:
         for request, outcome, kind, place in saved["steps"]:
             if not (isinstance(request, dict) and kind in (ENV, PROOF) and isinstance(place, int)):
                 raise ValueError
-            if kind == ENV and shared and shared.pop(0).step.request == request:
-                continue
-            state, shared = State(Step(request, state, outcome), kind, place), []
+            known = shared.pop(0).step if shared else None
+            if not known or (known.request, known.outcome) != (request, outcome):
+                state, shared = State(Step(request, state, outcome), kind, place), []
+            elif kind == PROOF:
+                state, shared = State(known, kind, range(len(known.numbers[kind]))[place]), []
     except (ValueError, TypeError, LookupError, RecursionError):
         raise LeanInputError(f"{name} is not a pickle of this REPL") from None
     assert state
