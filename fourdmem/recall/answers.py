@@ -26,8 +26,8 @@ _ORIGIN_TOKENS = 8
 _PASSAGE_TOKENS = 120
 _GLIMPSE_TOKENS = 48
 _LEAST_EXCERPT = 16
-_GOAL_WIDTH = 48
-_PER_TOKEN = 0.7
+_GOAL_WIDTH = 40
+_PER_TOKEN = 0.5
 """How much a note's length counts against its odds."""
 _RIVALS = 3.0
 """An update whose log odds are further behind its older note's is the one to be cut."""

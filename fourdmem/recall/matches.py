@@ -25,7 +25,7 @@ _LONGEST_SHORTLIST = 2048
 
 # What the log odds of a note gain, whatever the question.
 _FOR_A_RULE = 1.0
-_FOR_NEED = 1.2
+_FOR_NEED = 2.2
 _FOR_DOUBT = -0.5
 _FOR_THIS_PLAN = 0.7
 _MOST_FOR_THIS_PLAN = 2.0
