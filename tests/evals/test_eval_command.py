@@ -40,10 +40,11 @@ def folder(tmp_path):
 
 def test_a_model_gets_the_tasks_with_questions_and_no_shell(cli, asked):
     ran = cli("eval", "--model", "m")
-    assert (ran.code, [task for task, _, _ in asked]) == (0, ["cats", "recall", "math"])
-    assert ran.out.count("accuracy") == 3
+    assert (ran.code, [task for task, _, _ in asked]) == (0, ["cats", "recall", "recall", "math"])
+    assert ran.out.count("accuracy") == 4
     assert ran.err.splitlines() == [
         "running cats on built-in plans (model-written)",
+        "running recall on built-in messages (model-written)",
         "running recall on built-in work (model-written)",
         "running math on built-in problems (model-written)",
     ]

@@ -47,11 +47,12 @@ def test_this_goal_leaves_them_out(memory, earlier):
         memory.recall("full disk", this_goal=True, all_goals=True)
 
 
-def test_a_note_of_another_plan_needs_a_real_match(tell, shown, earlier):
+def test_a_note_of_another_plan_needs_a_real_match(memory, tell, shown, earlier):
     tell(EGGS)
     assert shown("how long do I whisk the eggs?") == [EGGS]
     assert CATS not in shown("heartbeat of the replica")
-    assert shown("dessert") == [EGGS]
+    vague = memory.recall("what is for supper tonight?")
+    assert [note.text for note in vague.notes] == [EGGS] and "nothing matches well" in vague.text
 
 
 def test_what_this_plan_holds_as_bad_or_replaced_does_not_come_from_another(
