@@ -27,7 +27,7 @@ _LONGEST_SHORTLIST = 2048
 _FOR_A_RULE = 1.0
 _FOR_NEED = 2.2
 _FOR_DOUBT = -0.5
-_FOR_THIS_PLAN = 0.7
+_FOR_THIS_PLAN = 0.4
 _MOST_FOR_THIS_PLAN = 2.0
 
 # How far behind the best a note's log odds may be.
