@@ -309,6 +309,31 @@ def test_derived_units_are_converted():
     assert passed(pairs) == pairs
 
 
+def test_steps_that_disagree_give_one_answer_or_none():
+    results = [("8", r"\boxed{n = 4 \times 3 = 8}"), (r"\sqrt{2}", r"\boxed{\sqrt{2} \approx 1.7}")]
+    others = [("12", results[0][1]), ("1.7", results[1][1])]
+    rivals = [(gold, r"\boxed{n = 12 = 8}") for gold in ("12", "8")]
+    assert passed(results + others + rivals) == results
+
+
+def test_a_golds_box_stands_whatever_is_said_around_it():
+    solution = r"It cannot be less than $\boxed{5}$, which we could also check."
+    assert passed([(solution, "5"), (solution, "4"), ("5", solution)]) == [(solution, "5")]
+
+
+def test_a_letter_that_may_be_a_unit_is_not_called_different():
+    assert check_here("3 C", "3 A s").cause == "undecided"
+    assert check_here(r"3 \text{ C}", "3x").cause == "different"
+    pairs = [(r"3\,\mu C", r"3\times10^{-6}\text{ C}"), ("3 nF", "3000 pF")]
+    assert passed(pairs) == pairs
+
+
+def test_a_stated_answer_counts_after_a_box_that_agrees_with_it():
+    said = r"It lies between $\boxed{%s}$. The final answer is 3 and 4."
+    pairs = [("3 and 4", said % "3 and 4"), ("3 and 4", said % "5 and 6")]
+    assert passed(pairs) == pairs[:1]
+
+
 def test_no_part_of_a_formula_is_dropped():
     pairs = [
         ("15", r"\boxed{12 \approx 15}"),

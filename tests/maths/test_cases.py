@@ -38,10 +38,6 @@ KNOWN_MISSES = {
 }
 
 
-# Math-Verify's tests pass chains such as x = 7 = 11, and fail a 9 that has a line to itself.
-UPSTREAM_CONVENTIONS = [32, 62, 98, 100, 104, 114, 170]
-
-
 def in_twenties(cases):
     parts = (cases[start : start + 20] for start in range(0, len(cases), 20))
     return [pytest.param(part, id=part[0]["id"]) for part in parts]
@@ -72,7 +68,7 @@ def test_a_verdict_is_the_same_with_and_without_a_worker():
 
 @pytest.mark.parametrize(
     ("name", "known"),
-    [("cases", []), ("gsm8k", []), ("upstream", UPSTREAM_CONVENTIONS)],
+    [("cases", []), ("gsm8k", []), ("upstream", [32, 170])],
 )
 def test_public_sets(shared_data, name, known):
     def verdict(case):

@@ -39,6 +39,8 @@ _DEGREE, _RADIAN = (("degree", 1),), (("radian", 1),)
 _TEMPERATURES = {_DEGREE, (("degC", 1),), (("degF", 1),)}
 _RADIANS_IN_A_DEGREE = Formula("#0#/#1#", ("\\pi", Fraction(180)))
 _DECIMAL = re.compile(r"-?(\d*\.\d+|\d+(?=e))(?:e-?\d+)?")
+_ARITHMETIC = re.compile(r"[\d. ()/-]*\d[ )]*(?:[-+*×·][\d. ()/]+)+")
+_UNIT_OR_VARIABLE = re.compile(r"[\d}] ((?:\\mu ?)?[A-Z][A-Za-z]?)$")
 _WINS = re.compile(r"(?<=\w) (?:(?:will|can|always) )*(?:wins?|has (?:a|the) winning strategy)$")
 
 
@@ -137,7 +139,11 @@ class Comparer:
         unit = one.unit or other.unit
         if unit and not unit.sure and not self._engine.measure(unit):
             raise UndecidedError(f"{unit.text!r} may be a unit, or may change the number")
-        return self._numbers(one, other)
+        if self._numbers(one, other):
+            return True
+        if unit and (letters := _UNIT_OR_VARIABLE.search((other if one.unit else one).text)):
+            raise UndecidedError(f"{letters[1]!r} may be a unit, or a variable")
+        return False
 
     def _converted(self, one: Quantity, mine: Unit, other: Quantity, theirs: Unit) -> bool:
         a, b = self._engine.measure(mine), self._engine.measure(theirs)
@@ -199,6 +205,10 @@ class Comparer:
         if not any_of(partial(self.same, step, other) for step in steps):
             return False
         if all(self.agree(step, steps[-1]) for step in steps[:-1]):
+            return True
+        # A bare equation that is wrong, as 2+2=5 is, asserts the slip itself.
+        result = isinstance(one, Group) and _result_despite_a_slip(steps)
+        if result and self.same(result, other):
             return True
         raise UndecidedError(f"the answer may be {show(steps[0])[:50]} or {show(steps[-1])[:50]}")
 
@@ -401,3 +411,15 @@ def _coordinates(group: Group) -> list[Value] | None:
     if set(names) <= set("xyz"):
         named.sort(key=lambda item: item.name)
     return [item.value for item in named]
+
+
+def _result_despite_a_slip(steps: Sequence[Value]) -> Value | None:
+    """What steps that disagree give as the answer, unless they are rivals, as in `7 = 11`.
+
+    Arithmetic such as `3+3` is only working, and a decimal after an exact value only a gloss.
+    """
+    first, last = show(steps[0]), show(steps[-1])
+    if _ARITHMETIC.fullmatch(first):
+        return steps[-1]
+    is_exact = not re.fullmatch(r"[-\d.]+", first)
+    return steps[0] if is_exact and len(steps) == 2 and _DECIMAL.fullmatch(last) else None

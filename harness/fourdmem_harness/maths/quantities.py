@@ -69,7 +69,7 @@ _SPELLINGS = dict(
     ]
 )
 _SYMBOL = re.compile(
-    r"[kcmdnu]?m|mole|u[gALF]|[km]?(?:g|s|[Ll]|A|mol)|[kM]?(?:N|J|W|V|Hz|Pa|eV|Wh|cal)"
+    r"[kcmdnu]?m|mole|u[gAL]|[munp][CFH]|[km]?(?:g|s|[Ll]|A|mol)|[kM]?(?:N|J|W|V|Hz|Pa|eV|Wh|cal)"
     r"|K|h|in|ft|yd|mi|lbs?|oz|kgs|hrs?|min|sec|cc|mph|kph|atm|gal|yr"
 )
 _NEVER_PRODUCTS = ("cm", "km", "kg", "kgs", "mm", "ft", "mph", "kph", "lb", "lbs", "oz", "Hz")

@@ -70,6 +70,7 @@ _PRECEDED = re.compile(
     r"(?:[-\d^]|\\(?:sqrt|frac)\{|[\d}] ?[+/] ?|(?<![<\w/])[a-z] ?[<>] ?|(?:\\neq?|≠) ?"
     r"|^[\d, ]+, )\Z"
 )
+_NOT_ASSERTED = "the words before its box do not assert it"
 
 
 class _Box(NamedTuple):
@@ -101,6 +102,12 @@ def find_answer(text: str) -> Found:
     if (calculated and not re.search(r"[a-z]\.$", text[-2:])) or re.search(r"<<\S*$", text[-99:]):
         return Found("")
     return _unmarked(text)
+
+
+def last_box(text: str) -> str:
+    """Its content, whatever the words around it say. Empty if there is no box."""
+    boxes = _boxes(text)
+    return boxes[-1].content if boxes else ""
 
 
 def _is_complete(text: str) -> bool:
@@ -177,6 +184,8 @@ def _boxed(text: str, boxes: list[_Box]) -> Found:
     if earlier and found.answer:
         found = _with_earlier_boxes(found, [*dict.fromkeys(earlier), answer], gap)
     again = _stated(after)
+    if again and again.answer and found.doubt == _NOT_ASSERTED:
+        return again._replace(restated=[*again.restated, answer])
     if again and again.answer.rstrip(".!").lower() not in w.CONFIRMATIONS - {"yes", "true"}:
         doubt = found.doubt or (again.doubt and "it states another answer after its box")
         return found._replace(doubt=doubt, restated=[*found.restated, *filter(None, again[:1])])
@@ -195,7 +204,7 @@ def _around_box(content: str, before: str, after: str) -> Found:
     if [word for word in lead.words if word not in w.ADVERBS][-1:] == ["or"]:
         restated = [value.split("=")[-1] for value in lead.values.values()][-1:]
     elif not asserts_box(lead.words):
-        return Found("", "the words before its box do not assert it")
+        return Found("", _NOT_ASSERTED)
     after = " " + _prose(_NO_PROSE.sub("", after[:WINDOW])).lstrip(" ")
     unit = unit_after(after)
     rivals = [content] if "illion" in unit or "thousand" in unit else []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fourdmem_harness.maths.comparison import Comparer, Engine, any_of
 from fourdmem_harness.maths.notation import is_blank, normalize, spelling
-from fourdmem_harness.maths.response import find_answer
+from fourdmem_harness.maths.response import find_answer, last_box
 from fourdmem_harness.maths.sentences import Found
 from fourdmem_harness.maths.structure import MAX_ANSWER_CHARACTERS, is_readable, readings
 from fourdmem_harness.maths.values import (
@@ -66,7 +66,8 @@ def _gold_answer(gold: str) -> str:
     """A gold may be a worked solution. Unless it has a box, its words may all be the answer."""
     found = find_answer(gold)
     if not found.whole:
-        return found.answer or gold
+        # A gold does not hedge, so its box stands whatever it says around it.
+        return found.answer or last_box(gold) or gold
     unclear = found.doubt or found.restated or found.rivals or not found.answer
     return found.whole if unclear or is_readable(found.whole, in_words=True) else found.answer
 
