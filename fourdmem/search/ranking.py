@@ -75,7 +75,7 @@ class Ranking:
         if not search.holders[question.names].all():
             # Other words have synonyms, but a name that no note holds suggests another subject.
             credit = search.long * credit - (1 - search.long) * 0.12
-        return float(best) - self.chance + credit + 0.12 * search.long
+        return float(best - self.chance + credit + 0.12 * search.long)
 
     def _strengths(self) -> Array:
         search, rows = self.search, self.rows

@@ -201,10 +201,10 @@ def test_a_question_about_a_to_do_finds_it_open_or_done(memory, tell):
     tell(*RECIPES)
     todo = memory.store("Ask the reviewer whether the old endpoint may go.", type="todo")
     asked = "any open questions for the reviewer?"
-    assert memory.recall(asked).text.startswith(f"{todo.short_oid} {todo.text}")
+    assert memory.recall(asked).text.startswith(f"{todo.short_oid} todo: {todo.text}")
     assert "nothing matches" not in memory.recall(asked).text
     memory.done(todo.oid)
-    assert memory.recall(asked).text.startswith(f"{todo.short_oid} [done] {todo.text}")
+    assert memory.recall(asked).text.startswith(f"{todo.short_oid} todo: [done] {todo.text}")
 
 
 def test_a_near_question_that_no_note_answers_is_warned_of(memory, tell):
