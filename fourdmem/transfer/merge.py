@@ -5,11 +5,13 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import get_args
 
 from fourdmem.errors import BadInputError, DamagedError, NotFoundError
 from fourdmem.memory.evidence import claim_in
 from fourdmem.notes import EVIDENCE, parse_evidence
 from fourdmem.palace.codes import add_code
+from fourdmem.results import NoteType
 from fourdmem.search.check import carry_vectors
 from fourdmem.search.index import Index
 from fourdmem.storage import events, objects, paths, places, plans, salvage, ties
@@ -158,6 +160,10 @@ class Merge:
             self._id_of(tie.evidence, EVIDENCE)
             plans.get(self._db, tie.plan)
             to_moment(tie.time)
+            if tie.type not in (None, *get_args(NoteType)):
+                raise BadInputError(f"{tie.type!r} is not a type of note")
+            if tie.need not in (None, *range(101)):
+                raise BadInputError(f"the need {tie.need!r} is not a whole number up to 100")
         self.record(event)
 
     def record(self, event: Event) -> None:

@@ -48,7 +48,7 @@ for request in map(json.loads, sys.stdin):
 def data(tmp_path):
     texts = ["The kiln is fired on Fridays.", "Ida mixes the blue glaze.", "Clay is in the shed."]
     episode = {
-        "goal": "run the pottery",
+        "goal": "run the pottery: its kiln, glazes and clay",
         "notes": [{"id": n, "text": text} for n, text in enumerate(texts)],
         "questions": [
             {"text": "When is the kiln fired?", "evidence": [0]},
@@ -114,7 +114,7 @@ def test_stores_grow_from_each_other_and_are_filled_once(data, capsys):
     assert capsys.readouterr().err.count("filling") == 2
     for store, size in zip(stores, (6, 9), strict=True):
         with Memory(store) as memory:
-            assert memory.status()[-2:] == (1, size)
+            assert (memory.status().plans, memory.status().notes) == (1, size)
 
 
 def test_a_fill_that_fails_is_not_kept(tmp_path):
@@ -128,7 +128,8 @@ def test_every_verb_of_the_memory_is_timed(tmp_path):
     commands = {" ".join(call.words[:length]) for call in calls for length in (1, 2)}
     declared = {verb.name for verb in every_verb() if verb.on_command_line}
     untimed = {name for name in declared - commands if not name.startswith("harness")}
-    assert untimed == {"bench", "eval", "mcp", "setup"}
+    # `grade` has a suite of its own.
+    assert untimed == {"bench", "eval", "grade", "mcp", "setup"}
     tools = {call.tool[0] for call in calls if call.tool}
     assert set(every_tool()) - tools == {"harness_lean", "harness_math_verify", "harness_mini_swe"}
 

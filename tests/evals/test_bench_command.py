@@ -76,11 +76,14 @@ def test_bad_usage_gets_one_line_before_any_work(cli, setups, words, message):
     assert (ran.code, ran.err) == (2, f"fourdmem: {message}\n")
 
 
-def test_help_explains_each_argument(cli, setups, capfdbinary):
+def test_help_explains_each_argument(cli, capfdbinary):
     with pytest.raises(SystemExit):
         cli("bench", "--help")
     shown = " ".join(capfdbinary.readouterr().out.decode().split())
-    assert " SUITE all, if none. quick: a quick toy; broken: a broken toy " in shown
+    assert " SUITE all, if none. " in shown
+    assert [name for name, (_, summary) in SUITES.items() if f"{name}: {summary}" in shown] == [
+        *SUITES
+    ]
     assert shown.partition(" --json print")[0].endswith(
         " --data DIR the folder of public data sets"
         " --out DIR write bench.json and bench.md"

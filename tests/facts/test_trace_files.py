@@ -86,7 +86,9 @@ def test_a_trace_holds_the_present_answers_at_their_present_weights(memory, cloc
     clock.wait(45)
     trace = memory.facts.trace()
     assert [(hit.name, round(hit.weight, 4)) for hit in trace.ask("ana", "in")] == [("porto", 0.5)]
-    assert trace.ask("ana", "owns") == trace.who("in", "lisbon") == []
+    # What has faded still answers in the store, so the trace holds it at the floor.
+    assert [(h.name, round(h.weight, 4)) for h in trace.ask("ana", "owns")] == [("a bike", 0.18)]
+    assert trace.who("in", "lisbon") == []
 
 
 def test_the_file_is_json_whose_sections_are_the_same_on_every_machine(cli):

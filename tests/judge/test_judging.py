@@ -3,6 +3,7 @@ import pytest
 
 from fourdmem import Memory, judge
 from fourdmem.judge import weights
+from fourdmem.storage import ties
 
 HILBERT = "prove Hilbert 4D encode/decode is bijective"
 CATS = "I saw cats on screen."
@@ -147,6 +148,11 @@ def test_teaching_works_with_another_model(memory, another_model):
 def test_the_store_is_asked_through_indexes(memory):
     memory.goal(UPLOADS)
     with memory.engine.database.reading() as db:
-        for query, index in ((judge._LATEST, "ties_by_plan"), (judge._OVERRULED, "ties_overruled")):
-            (step,) = db.execute(f"EXPLAIN QUERY PLAN {query}", [1] * query.count("?"))
+        asked = []
+        db.set_trace_callback(asked.append)
+        ties.latest_valences(db, 1, 32)
+        ties.given_valences(db, 1, True, 32)
+        db.set_trace_callback(None)
+        for query, index in zip(asked, ("ties_by_plan", "ties_overruled"), strict=True):
+            (step,) = db.execute(f"EXPLAIN QUERY PLAN {query}")
             assert f"INDEX {index} " in step[3]

@@ -17,7 +17,7 @@ def test_the_command_proves_every_theorem_and_writes_nothing_beside_the_sources(
     [result] = ran.json["results"]
     assert ran.code == 0
     assert [(each["metric"], each["value"], each["items"]) for each in result["scores"]] == [
-        ("theorems proved", 1, 24),
+        ("theorems proved", 1, 26),
         ("keys equal to Lean's", 1, 34_816),
     ]
     assert sorted(lattice.PROOFS.rglob("*")) == before

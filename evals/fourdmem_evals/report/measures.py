@@ -5,6 +5,8 @@ import re
 MEANINGS = {
     "right verdicts": "The share of cases where the checker's verdict agrees with the label.",
     "wrongly true": "The share of wrong answers that were called true.",
+    "wrongly false": "The share of right answers that were called false.",
+    "right answers lost": "The share of right answers that were not called true.",
     "bad proofs accepted": "The share of false or cheating proofs that passed.",
     "good notes kept": "The share of the notes that belong to the work which were kept.",
     "junk kept out": "The share of the notes that do not belong to the work which were hidden.",
