@@ -48,7 +48,7 @@ for request in map(json.loads, sys.stdin):
 def data(tmp_path):
     texts = ["The kiln is fired on Fridays.", "Ida mixes the blue glaze.", "Clay is in the shed."]
     episode = {
-        "goal": "run the pottery: its kiln, glazes and clay",
+        "goal": "run the pottery",
         "notes": [{"id": n, "text": text} for n, text in enumerate(texts)],
         "questions": [
             {"text": "When is the kiln fired?", "evidence": [0]},

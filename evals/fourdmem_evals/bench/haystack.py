@@ -35,10 +35,12 @@ class Haystack(NamedTuple):
     questions: list[Question]
 
     def drafts(self) -> Iterator[Draft]:
-        """The buried notes, and then a note of filler a minute."""
+        """The buried notes, given as good since the judge has its own eval; then filler."""
+        for text, time in self.buried.items():
+            yield Draft(text, self.goal, kind="good", time=time)
         minutes = count(to_ticks(FILLED_FROM), 60 * TICKS_PER_SECOND)
-        notes = chain(self.buried.items(), zip(filler(), minutes, strict=False))
-        return (Draft(text, self.goal, time=time) for text, time in notes)
+        for text, time in zip(filler(), minutes, strict=False):
+            yield Draft(text, self.goal, time=time)
 
     def found_by(self, recall: Callable[[str], str]) -> float:
         """The percentage of a question's evidence that stands whole in the reply, on average."""
