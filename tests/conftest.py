@@ -96,16 +96,24 @@ def spawn():
 
 
 @pytest.fixture(scope="session")
-def lean():
-    """A toolchain, with our REPL built. Without one CI fails, and any other run skips."""
-    from fourdmem_harness.lean.build import choose_toolchain, repl_program
+def installed_lean():
+    """A toolchain. Without one CI fails, and any other run skips."""
+    from fourdmem_harness.lean.build import choose_toolchain
 
     toolchain = choose_toolchain(None)
     if toolchain is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Lean is not installed: run `fourdmem harness setup`")
-    repl_program(toolchain)
     return toolchain
+
+
+@pytest.fixture(scope="session")
+def lean(installed_lean):
+    """The same, with our REPL built."""
+    from fourdmem_harness.lean.build import repl_program
+
+    repl_program(installed_lean)
+    return installed_lean
 
 
 @pytest.fixture

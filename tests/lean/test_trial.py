@@ -13,3 +13,8 @@ def test_a_case_is_decided_for_its_own_cause(lean, name):
         pytest.skip("this Lean cannot say it")
     verdict = check_lean(code, statement=statement, preamble=preamble, problem=problem)
     assert verdict.cause == cause, verdict.reason
+
+
+def test_the_repl_builds_and_an_example_is_audited(installed_lean):
+    verdict = check_lean("axiom a : 1 = 2\nexample : 1 = 2 := a")
+    assert verdict.verdict == "rejected", verdict.reason
