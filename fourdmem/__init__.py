@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from fourdmem.upkeep.fsck import Problem as Problem
     from fourdmem.upkeep.gc import Collected as Collected
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _EXPORTS = {
     "api": "Memory Status",

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,7 +34,7 @@ _SPACED = r"[^\W\u3040-\u9fff]"
 CELL_CAPACITY = 16
 ROOMS = X_SIZE * Y_SIZE * Z_SIZE
 _SHAPE = X_SIZE, Y_SIZE, Z_SIZE
-_PROBES = 16
+_PROBES = 48
 
 
 def place(
@@ -48,7 +49,7 @@ def place(
     named = _landmark_named(db, wording.opening)
     room = (
         named
-        or _room_of(db, _similar(engine, db, tie.object, wording, model, vector))
+        or _room_of(db, tie, _similar(engine, db, tie.object, wording, model, vector))
         or unused_near(db, _hinted(wording), tie.w)
     )
     x, y, z = with_space(db, room, tie.w)
@@ -100,11 +101,13 @@ def _candidates(db: Connection, note: int, wording: Wording) -> list[int]:
     return list(latest_first[chosen].tolist())
 
 
-def _room_of(db: Connection, notes: list[int]) -> Room | None:
-    for note in notes:
-        for tie in ties.of_note(db, note)[:1]:
-            return tie.x, tie.y, tie.z
-    return None
+def _room_of(db: Connection, new: Tie, notes: list[int]) -> Room | None:
+    """That of the same text, else of the first note in the same plan, else of the first note."""
+    same, *similar = notes
+    own = (ties.get(db, new.plan, note) for note in similar)
+    others = (tie for note in similar for tie in ties.of_note(db, note))
+    found = next(filter(None, chain(ties.of_note(db, same), own, others)), None)
+    return found and (found.x, found.y, found.z)
 
 
 def _hinted(wording: Wording) -> Room:

@@ -5,7 +5,7 @@ import shutil
 import signal
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -90,3 +90,20 @@ def kill(prepare: Callable[[], Callable[[], object]], delay: float | None) -> fl
     code, lines = child.wait()
     assert code == -signal.SIGKILL, f"the child failed by itself, with {code}"
     return float(lines[0]) if lines else None
+
+
+def attempts(
+    rng: random.Random, size: int, counts: Counter[str]
+) -> Iterator[Callable[[Callable[[], object]], None]]:
+    """Functions that kill a piece of work, until `size` kills have landed inside it."""
+    # The first attempt is left to finish, and says how long the work takes.
+    seconds = None
+
+    def attempt(work: Callable[[], object]) -> None:
+        nonlocal seconds
+        took = kill(lambda: work, seconds and rng.uniform(0, 1.1 * seconds))
+        counts["kills" if took is None else "finished"] += 1
+        seconds = took or seconds
+
+    while counts["kills"] < size:
+        yield attempt

@@ -7,13 +7,12 @@ import sqlite3
 import subprocess
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
 from contextlib import chdir, closing
 from functools import partial
 from pathlib import Path
 
 from fault_runs.children import Child, Say
-from fault_runs.kills import kill
+from fault_runs.kills import attempts
 from fault_runs.ledger import assert_whole, fill, new_note
 from fourdmem import Memory
 from fourdmem.storage.schema import FORMAT
@@ -28,7 +27,7 @@ def run_migrations(scratch: Path, rng: random.Random, size: int) -> Counter[str]
     def migrate(_: object = None) -> None:
         Memory(store).status()
 
-    for attempt in _attempts(rng, size, counts):
+    for attempt in attempts(rng, size, counts):
         shutil.rmtree(store, ignore_errors=True)
         with zipfile.ZipFile(_FORMAT_1) as stored:
             stored.extractall(store)
@@ -57,7 +56,7 @@ def run_moves(scratch: Path, rng: random.Random, size: int) -> Counter[str]:
     record = [line for store in stores for line in _exported(store)[1:-1]]
     work.rename(start)
     os.environ.pop("FOURDMEM_STORE", None)
-    for attempt in _attempts(rng, size, counts):
+    for attempt in attempts(rng, size, counts):
         shutil.rmtree(work, ignore_errors=True)
         shutil.copytree(start, work)
         fresh = [new_note(rng) for _ in range(4)]
@@ -85,20 +84,3 @@ def _write(store: Path, notes: list[str], say: Say) -> None:
 def _exported(store: Path) -> list[dict]:
     with Memory(store) as memory:
         return list(memory.export())
-
-
-def _attempts(
-    rng: random.Random, size: int, counts: Counter[str]
-) -> Iterator[Callable[[Callable[[], object]], None]]:
-    """Functions that kill a piece of work, until `size` kills have landed inside it."""
-    # The first attempt is left to finish, and says how long the work takes.
-    seconds = None
-
-    def attempt(work: Callable[[], object]) -> None:
-        nonlocal seconds
-        took = kill(lambda: work, seconds and rng.uniform(0, 1.1 * seconds))
-        counts["kills" if took is None else "finished"] += 1
-        seconds = took or seconds
-
-    while counts["kills"] < size:
-        yield attempt

@@ -230,7 +230,7 @@ def test_http_wants_the_token_and_a_local_host_and_origin(serve, monkeypatch):
         assert url.startswith("http://127.0.0.1:") and len(token) == 43
         assert post(url, allowed).json()["result"]["serverInfo"] == {
             "name": "fourdmem",
-            "version": "0.1.0",
+            "version": "0.2.0",
         }
         assert post(url, {}).status_code == 401
         assert post(url, {"Authorization": "Bearer wrong"}).status_code == 401

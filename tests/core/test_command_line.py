@@ -175,7 +175,7 @@ def test_every_command_has_help(cli, capfdbinary, name):
 def test_help_of_a_group_and_the_version(cli):
     listed = cli("harness", "--help").out
     assert "harness lean" in listed and "recall" not in listed
-    assert (cli("--version").code, cli("--version").out) == (0, "fourdmem 0.1.0\n")
+    assert (cli("--version").code, cli("--version").out) == (0, "fourdmem 0.2.0\n")
 
 
 @pytest.mark.parametrize("words", [[], ["-h"], ["help"]])

@@ -114,6 +114,13 @@ def test_the_closest_note_wins_over_the_first_and_the_latest(memory, put):
     assert memory.store("alpha bravo charlie").cell.room == (1, 1, 1)
 
 
+def test_a_note_of_the_same_plan_wins_over_a_closer_one(memory, put):
+    put("alpha bravo charlie delta", (1, 1, 1, 1))
+    memory.goal("another task")
+    put("alpha bravo echo", (2, 2, 2, 1))
+    assert memory.store("alpha bravo charlie").cell.room == (2, 2, 2)
+
+
 def test_a_first_note_has_the_same_room_on_every_machine(memory, no_model):
     assert rooms_of(memory, [*TOPICS[:2], "1 2"]) == [(2, 8, 7), (15, 3, 4), (13, 14, 5)]
 
@@ -150,7 +157,7 @@ def test_when_all_cells_are_full_they_grow_evenly(memory):
 
 
 def test_a_new_topic_seeks_an_unused_room_close_by(memory, put):
-    order = [cell.room for cell in islice(along_curve(Cell(3, 4, 5, 1)), 16)]
+    order = [cell.room for cell in islice(along_curve(Cell(3, 4, 5, 1)), 48)]
     for number, room in enumerate(order):
         with memory.engine.database.reading() as db:
             assert unused_near(db, order[0], 1) == room

@@ -30,8 +30,8 @@ def test_kills_lose_no_acknowledged_note():
     assert [found[f"inside {verb}"] for verb in ("store", "import", "gc", "forget")] == [4] * 4
 
 
-def test_kills_during_a_migration_or_a_move_lose_nothing():
-    assert [found["kills"] for found in runs("migrations=8", "moves=5")] == [8, 5]
+def test_kills_during_a_migration_a_move_or_a_capture_lose_nothing():
+    assert [found["kills"] for found in runs("migrations=8", "moves=5", "captures=6")] == [8, 5, 6]
 
 
 def test_eight_writers_beside_gc_forget_and_repair():

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import chdir
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -62,7 +63,8 @@ def _items(data: DataSet) -> list[Item]:
 
 def _place(items: list[Item]) -> list[Placed]:
     placed = []
-    with scratch_memory() as memory:
+    # Elsewhere, a note that names a file of the working folder would go to that file's room.
+    with scratch_memory() as memory, chdir(memory.status().store):
         for item in items:
             memory.agent.goal = item.goal
             note = memory.store(item.text)
