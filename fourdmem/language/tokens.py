@@ -1,7 +1,7 @@
 """Exact `cl100k_base` token counts: tiktoken, on a vocabulary that ships beside this file."""
 
 from binascii import a2b_base64
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 VOCABULARY = Path(__file__).with_name("cl100k_base.tiktoken")
 """OpenAI's file, unchanged: a token in base64 and its rank on each line, in order of rank."""
+_REMEMBERED = 1024
 
 # The encoding's own pattern, but for `(?:\s{64}(?=\s))*`. That changes no match, and spares the
 # regex engine a stack frame for each space, of which a million would make it panic.
@@ -24,6 +25,12 @@ def count_tokens(text: str) -> int:
 
     The first call loads the vocabulary, in about 0.1 s.
     """
+    return _count(text) if len(text) <= _REMEMBERED else _count.__wrapped__(text)
+
+
+@lru_cache(maxsize=4096)
+def _count(text: str) -> int:
+    """Remembered, since the same notes are weighed for one reply after another."""
     return len(_encoding().encode_ordinary(text))
 
 

@@ -53,11 +53,10 @@ def add_answers(
     reserved = divider.tokens * (0 < len(weak) + len(repeats) < len(found.matches))
     principles = [line for line in principles if page.add(line)]
     answer = _Answer(db, page, scope, found, terms, page.room - reserved, crowded)
-    by_worth = sorted(
-        matches[1:], key=lambda m: _PER_TOKEN * math.log(_guess(m._replace(elsewhere=0))) - m.odds
-    )
-    for match in matches[:1] + by_worth + repeats:
+    for match in matches[:1] + sorted(matches[1:], key=_dearness) + repeats:
         answer.claim(match)
+        if answer.is_full:
+            break
     for match in matches:
         if match.good and _guess(match) >= _PASSAGE_TOKENS:
             answer.claim(match, cut=True)
@@ -108,6 +107,11 @@ class _Answer:
         self._lines: dict[int, Line] = {}
         self._shown: dict[int, Match] = {}
         self._origins: dict[int, tuple[str, str]] = {0: ("", "")}
+
+    @property
+    def is_full(self) -> bool:
+        """Whether not even an id would fit."""
+        return bool(self._lines) and self._room <= _ID_TOKENS
 
     def cost(self, match: Match) -> int:
         """What its line takes but for any marks: the whole note, or one passage of a huge one."""
@@ -226,6 +230,12 @@ def _guess(match: Match) -> float:
     return _labels(match) + (
         _PASSAGE_TOKENS if match.text is None else len(match.text.encode()) / 4.4
     )
+
+
+def _dearness(match: Match) -> float:
+    """Its length against its odds. The label of another plan is not held against it."""
+    tokens = _guess(match) - _ORIGIN_TOKENS * bool(match.elsewhere)
+    return _PER_TOKEN * math.log(tokens) - match.odds
 
 
 def _origin(db: Connection, plan: int) -> tuple[str, str]:

@@ -5,6 +5,7 @@ The stored note keeps them. Patterns are compiled only for a text that has one o
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 MASK = "[masked]"
 
@@ -151,6 +152,7 @@ _NEARBY = r"(?<![^\s\"'`(=:,*])[A-Za-z0-9!@#$%^&*+]{8,200}+(?![\w/(=-]|[.:]\w)"
 _NEARBY_REACH = 48
 _COLUMN = rf"(?im)(?:^|[|,;\t]) {{0,40}}\"?(?:{_PASSWORD}|api[ _]key)\"? {{0,40}}(?:[|,;\t]|\r?$)"
 _LINKING = r"(?i)(?:(?:is|was|has|now|set|to|current|default|value|equals|=)[ _-]?)+"
+_REMEMBERED = 4096
 _JUDGED_BY = 300
 """Of a longer value, only this many characters are examined."""
 _COUNTED = r"(?i)(?:^|[^a-z])(?:max|min|num|n|tik|pad|bos|eos|unk|sep|mask|public|pub)[_ -]?$"
@@ -162,7 +164,8 @@ def masked(text: str, start: int = 0, stop: int | None = None) -> str:
     stop = len(text) if stop is None else stop
     pieces: list[str] = []
     done = start
-    for first, last in sorted(_secrets(text, start, stop)):
+    spans = _spans if len(text) <= _REMEMBERED else _spans.__wrapped__
+    for first, last in spans(text, start, stop):
         if first < stop and last > done:
             if first > done or not pieces:
                 pieces += [text[done:first], MASK]
@@ -190,6 +193,12 @@ def masked_object(subject: str, relation: str, object_: str) -> str:
     if any(masked(f'{name}="{value}"', len(name) + 2).startswith(MASK) for name in names):
         return MASK
     return masked(object_)
+
+
+@lru_cache(maxsize=1024)
+def _spans(text: str, start: int, stop: int) -> list[Span]:
+    """Remembered, since a reply is masked as it is packed and again as it leaves."""
+    return sorted(_secrets(text, start, stop))
 
 
 def _secrets(text: str, start: int, stop: int) -> Iterator[Span]:

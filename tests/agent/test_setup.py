@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -74,6 +75,13 @@ def test_each_client_gets_its_own_format(cli, project):
 def our_hooks(project):
     events = json.loads((project / SETTINGS).read_text())["hooks"]
     return [hook["args"][4:] for groups in events.values() for g in groups for hook in g["hooks"]]
+
+
+def test_the_hook_after_a_tool_runs_only_for_tools_that_it_reads(cli, project):
+    cli("setup", "claude-code")
+    (group,) = json.loads(contents(project)[SETTINGS])["hooks"]["PostToolUse"]
+    tools = ["Read", "Edit", "Write", "Bash", "TodoWrite", "Grep", "WebFetch"]
+    assert [tool for tool in tools if re.fullmatch(group["matcher"], tool)] == tools[:5]
 
 
 def test_no_capture_leaves_out_the_hooks_that_only_capture(cli, project):

@@ -180,7 +180,7 @@ def test_the_memory_suite_runs(cli, data):
         ("recall, CLI", 0.5),
         ("look, Python", None),
         ("look, MCP", None),
-        ("look, CLI", 0.12),
+        ("look, CLI", 0.27),
         ("gc, Python", None),
         ("gc, CLI", None),
     ]

@@ -38,6 +38,7 @@ def test_assent_is_no_request():
         "Yes please!",
         "weiter",
         "继续",
+        "好的请继续",
         "/model opus",
         "/init",
         "👍",
@@ -47,6 +48,7 @@ def test_assent_is_no_request():
         "fix tests",
         "please fix these",
         "修复购物车的舍入错误",
+        "修复舍入b错",
         "/fix the cart",
         "/src/a.py fails",
     ]

@@ -55,3 +55,12 @@ def test_a_rejection_always_shows_in_the_reply(cause, reply, added):
 def test_a_bad_request_is_refused_with_its_cause(snippet, headers, status, detail):
     reply = post(snippet, headers)
     assert (reply.status_code, reply.json()["detail"][: len(detail)]) == (status, detail)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "error"),
+    [(Outcome.TIMEOUT, "Lean REPL command timed out in 60 seconds"), (Outcome.ERROR, "why")],
+)
+def test_an_undecided_check_is_an_error_with_no_response(outcome, error):
+    (result,) = post({"code": "x"}, verdict=Verdict(outcome, "why", {})).json()["results"]
+    assert (result["error"], result.get("response")) == (error, None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from mcp import Client
 
-from fourdmem import LeanClaim
+from fourdmem import LeanClaim, Memory
 from fourdmem.agent.mcp.server import Policy, build_server
 from fourdmem.errors import BadInputError
 from fourdmem.memory import evidence
@@ -96,3 +96,10 @@ async def test_a_model_reads_goals_tries_tactics_and_uses_its_notes(memory):
         text = await call("harness_lean", code="\n".join(["#check nope"] * 9))
         assert text.splitlines()[::5] == ["rejected: 9 errors", "(and 5 more)"]
         assert await call("harness_lean", code="theorem t : 1 = 1 := rfl") == "proved\nt : 1 = 1"
+
+
+def test_the_command_takes_its_lemmas_from_the_store_that_is_named(cli, tmp_path):
+    with Memory(tmp_path / "other") as other:
+        oid = store(other, "Doubling is times two", DOUBLE + EQUATION).short_oid
+    words = "harness", "lean", "--lean-cmd", EVEN, "--uses", oid
+    assert (cli(*words, "--store", tmp_path / "other").code, cli(*words).code) == (0, 2)

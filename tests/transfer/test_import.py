@@ -145,6 +145,7 @@ def test_an_empty_list_holds_no_notes(imported, store_path):
         (b'{"name": "shop", "version": "1.0"}', "not of a known format: import reads an export"),
         (b'[{"question": "a", "answer": "b"}]', "not of a known format"),
         (b'{"sessionId": "1", "messages": [{"type": "user"}]}', "not of a known format"),
+        (b'{"messages": [{"role": "user"}]}\n' * 2, "not of a known format"),
         (b'{"trajectory_format": 1, "messages": 1}', 'line 1: "messages" is not a list of objects'),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

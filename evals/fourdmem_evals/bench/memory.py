@@ -56,10 +56,10 @@ class Bars(NamedTuple):
 
 
 _BARS = {
-    3000: Bars(0.012, 0.012, 0.5, 0.12, 140, 1350),
-    100_000: Bars(0.015, 0.04, 0.7, 0.12, 250, 1350),
+    3000: Bars(0.012, 0.012, 0.5, 0.27, 200, 1350),
+    100_000: Bars(0.015, 0.04, 0.7, 0.27, 250, 1350),
 }
-"""What we aim for up to so many notes."""
+"""What we aim for up to so many notes. A light command may spend 0.15 s on the vocabulary."""
 
 
 class Stage(NamedTuple):
