@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from fourdmem.engine import Engine
-from fourdmem.errors import BadInputError
+from fourdmem.errors import BadInputError, NotFoundError
 from fourdmem.notes import get_evidence
 from fourdmem.results import Evidence
 from fourdmem.storage import objects, ties
@@ -87,7 +87,11 @@ def lemmas_of(engine: Engine, oids: Sequence[str]) -> list[tuple[str, str | None
     """The code and preamble of each verified note, after those that it builds on itself."""
     lemmas: list[tuple[str, str | None]] = []
     for oid in [oids] if isinstance(oids, str) else oids:
-        claim, verified = _lean_claim(engine, oid)
+        try:
+            claim, verified = _lean_claim(engine, oid)
+        except NotFoundError as error:
+            # Its exit code would read as "rejected".
+            raise BadInputError(str(error)) from None
         if not verified:
             raise BadInputError(f"note {oid} is not verified, so nothing can build on it")
         lemmas += [*claim.lemmas, (claim.code, claim.preamble)]
